@@ -1,0 +1,99 @@
+"""The numbers that objectives and constraints refer to: predicted by a model, or estimated by a rule."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from alloyatlas.design.space import Space
+from alloyatlas.design.specification import Specification, Target
+from alloyatlas.domain.errors import DesignError
+from alloyatlas.domain.quantity import Level
+from alloyatlas.domain.vocabulary import Vocabulary
+from alloyatlas.learning import descriptors
+from alloyatlas.learning.cases import Array, Cases
+from alloyatlas.learning.library import Library
+from alloyatlas.learning.questions import read_levels
+from alloyatlas.learning.task import Task
+from alloyatlas.learning.trained import Predictions, TrainedModel
+
+
+@dataclass(frozen=True)
+class Rule:
+    unit: str
+    method: str
+    compute: Callable[[Cases], Array]
+
+
+RULES = {
+    "density": Rule("g/cm³", "rule of mixtures", lambda cases: descriptors.density(cases.elements, cases.fractions)),
+    "cost": Rule("USD/kg", "rule of mixtures", lambda cases: descriptors.cost(cases.elements, cases.fractions)),
+}
+
+
+@dataclass(frozen=True)
+class Criterion:
+    name: str
+    source: TrainedModel | Rule
+    conditions: dict[str, Level]
+
+    @property
+    def unit(self) -> str:
+        return self.source.unit if isinstance(self.source, Rule) else self.source.quantity.unit
+
+    def predict(self, cases: Cases) -> Predictions:
+        if isinstance(self.source, TrainedModel):
+            return self.source.predict(cases)
+        value, zero = self.source.compute(cases), np.zeros(len(cases))
+        return Predictions(value, value, value, zero, zero, [], {})
+
+
+def resolve(spec: Specification, space: Space, library: Library, vocabulary: Vocabulary) -> list[Criterion]:
+    """A criterion for each objective and then each constraint. Those that ask the same thing share one."""
+    targets: Sequence[Target] = [*spec.objectives, *spec.constraints]
+    # Every name is checked before any model is trained.
+    requests = [_request(target, spec, vocabulary) for target in targets]
+    made: dict[object, Criterion] = {}
+    for request in requests:
+        if request not in made:
+            task, kind, conditions = request
+            name, taken = task.quantity, sum(other.quantity == task.quantity for other, *_ in made)  # type: ignore[misc]
+            source = library.latest(task, kind) if kind else RULES[name]
+            made[request] = Criterion(f"{name}_{taken + 1}" if taken else name, source, dict(conditions))
+    models = [c.source for c in made.values() if isinstance(c.source, TrainedModel)]
+    for name, (low, high) in space.ranges.items():
+        if low < high and not any(model.support.varies(name) for model in models):
+            raise DesignError(f"The training data does not vary {name}, so the search cannot choose it. Remove it.")
+    if models and spec.search.domain == "trusted":
+        _require_trustable(spec, models)
+    return [made[request] for request in requests]
+
+
+def _request(
+    target: Target, spec: Specification, vocabulary: Vocabulary
+) -> tuple[Task, str | None, tuple[tuple[str, Level], ...]]:
+    """The task, the kind of model (None for a rule) and the test conditions."""
+    name = target.quantity.lower()
+    if name in RULES and not (target.model or target.collection):
+        if target.of == "uncertainty":
+            raise DesignError(f"{name} comes from a {RULES[name].method}, and has no uncertainty.")
+        return Task(name), None, ()
+    quantity = vocabulary.quantities[target.quantity]
+    shared = read_levels(spec.conditions, vocabulary)
+    conditions = {n: v for n, v in shared.items() if not (q := vocabulary.quantities.find(n)) or q.applies_to(quantity)}
+    conditions |= read_levels(target.conditions, vocabulary)
+    task = Task(quantity.name, target.collection or spec.collection)
+    return task, target.model or "auto", tuple(sorted(conditions.items()))
+
+
+def _require_trustable(spec: Specification, models: Sequence[TrainedModel]) -> None:
+    required = {symbol for symbol, (low, _) in spec.composition.elements.items() if low > 0}
+    required |= {spec.composition.balance} if spec.composition.balance else set()
+    for model in models:
+        if absent := sorted(required - set(model.support.elements)):
+            raise DesignError(
+                f"Every candidate would have {', '.join(absent)}, which no training alloy of the {model.quantity.name} "
+                'model has. Add data, or set domain = "explore" under [search] to get unvalidated candidates.'
+            )

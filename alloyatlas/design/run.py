@@ -1,0 +1,177 @@
+"""A design run from end to end: search, describe the candidates, and record them in the graph."""
+
+from __future__ import annotations
+
+import json
+import secrets
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from alloyatlas.design.criteria import Criterion, Rule, resolve
+from alloyatlas.design.search import SHORT_LIST, search
+from alloyatlas.design.space import Points, Space
+from alloyatlas.design.specification import Specification
+from alloyatlas.domain.composition import Composition
+from alloyatlas.domain.processing import format_route
+from alloyatlas.domain.quantity import Level
+from alloyatlas.kg.history import now
+from alloyatlas.kg.provenance import add_run
+from alloyatlas.kg.terms import read_vocabulary
+from alloyatlas.learning.evaluation import Progress
+from alloyatlas.learning.library import Library
+from alloyatlas.learning.neighbours import Neighbour, nearest
+from alloyatlas.learning.questions import input_quantity
+from alloyatlas.learning.trained import TrainedModel
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A candidate's value with its 90 % interval. A rule has no interval: its `lower` and `upper` are the value."""
+
+    value: float
+    lower: float
+    upper: float
+    unit: str
+    method: str
+    nearest: list[Neighbour]
+
+    @property
+    def uncertainty(self) -> float:
+        return (self.upper - self.lower) / 2
+
+
+@dataclass(frozen=True)
+class Candidate:
+    composition: Composition
+    processing: str
+    settings: dict[str, Level]
+    predictions: dict[str, Figure]
+    in_domain: bool
+    """False marks the candidate unvalidated."""
+    warnings: list[str]
+    misses: list[str]
+    """The constraints that it breaks. Only nearest misses have any."""
+
+    def as_dict(self) -> dict[str, Any]:
+        composition = self.composition
+        return {
+            "formula": composition.formula,
+            "at_percent": {symbol: round(amount, 8) for symbol, amount in composition.at_percent.items()},
+            "wt_percent": {symbol: round(amount, 8) for symbol, amount in composition.wt_percent.items()},
+            **{name: value for name, value in vars(self).items() if name != "composition"},
+            "predictions": {
+                name: vars(figure) | {"nearest": [vars(neighbour) for neighbour in figure.nearest]}
+                for name, figure in self.predictions.items()
+            },
+        }
+
+
+@dataclass(frozen=True)
+class DesignRun:
+    id: str
+    specification: Specification
+    objectives: list[str]
+    """The key in each candidate's `predictions` for each objective."""
+    candidates: list[Candidate]
+    nearest_misses: list[Candidate]
+    """Given in place of candidates when nothing meets every limit."""
+    setting_units: dict[str, str]
+    notes: list[str]
+    folder: Path | None = None
+
+    @property
+    def short_list(self) -> dict[int, Candidate]:
+        """A few candidates spread along the front, by rank."""
+        count = len(self.candidates)
+        picks = np.linspace(0, count - 1, min(count, SHORT_LIST)).round().astype(int).tolist()
+        return {i + 1: self.candidates[i] for i in picks}
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "run": self.id,
+            "candidates": [candidate.as_dict() for candidate in self.candidates],
+            "nearest_misses": [candidate.as_dict() for candidate in self.nearest_misses],
+            "notes": self.notes,
+            "folder": self.folder and str(self.folder),
+        }
+
+
+def run_design(spec: Specification, library: Library, progress: Progress | None = None) -> DesignRun:
+    vocabulary = library.store.read(read_vocabulary)
+    space = Space(spec, vocabulary)
+    criteria = resolve(spec, space, library, vocabulary)
+    points, feasible = search(spec, space, criteria, progress)
+    found = _describe(spec, space, points, criteria, library)
+    models = {c.source.id: c.source for c in criteria if isinstance(c.source, TrainedModel)}
+    notes = [note for model in models.values() for note in library.staleness(model)]
+    notes += [model.notes[0] for model in models.values() if model.task.collection is None]
+    if not feasible:
+        notes.insert(0, _why_none(found))
+    run = DesignRun(
+        id=secrets.token_hex(5),
+        specification=spec,
+        objectives=[criterion.name for criterion in criteria[: len(spec.objectives)]],
+        candidates=found if feasible else [],
+        nearest_misses=[] if feasible else found,
+        setting_units={name: input_quantity(name, vocabulary).unit for name in (*space.fixed, *space.ranges)},
+        notes=notes,
+    )
+    with library.store.writing() as session:
+        stored = {"id": run.id, "at": now(), "specification": spec.model_dump_json(), "seed": spec.search.seed}
+        add_run(session, stored, models, [_as_node(candidate) for candidate in run.candidates])
+    return run
+
+
+def _describe(
+    spec: Specification, space: Space, points: Points, criteria: list[Criterion], library: Library
+) -> list[Candidate]:
+    rows = space.rows(points)
+    candidates = [Candidate(row.composition, format_route(row.route), dict(row.levels), {}, True, [], []) for row in rows]
+    for name, criterion in {criterion.name: criterion for criterion in criteria}.items():
+        cases, source = space.cases(points, criterion.conditions), criterion.source
+        result = criterion.predict(cases)
+        if isinstance(source, Rule):
+            method, neighbours = source.method, [list[Neighbour]() for _ in rows]
+        else:
+            under = "".join(f", {key} = {level}" for key, level in criterion.conditions.items())
+            method = f"{source.predictor.describe()}, model {source.id}{under}"
+            asked = [row._replace(levels={**row.levels, **criterion.conditions}) for row in rows]
+            neighbours = nearest(library.store, source, asked, cases)
+        excess = result.excess
+        for i, warnings in enumerate(result.warnings()):
+            numbers = float(result.value[i]), float(result.lower[i]), float(result.upper[i])
+            candidates[i].predictions[name] = Figure(*numbers, criterion.unit, method, neighbours[i])
+            candidates[i].warnings.extend(f"{name}: {text}" for text in warnings)
+            if excess[i] > 0:
+                candidates[i] = replace(candidates[i], in_domain=False)
+    for constraint, criterion in zip(spec.constraints, criteria[len(spec.objectives) :], strict=True):
+        for candidate in candidates:
+            value = getattr(candidate.predictions[criterion.name], constraint.of)
+            for limit, sign, word in ((constraint.min, -1, "at least"), (constraint.max, 1, "at most")):
+                if limit is not None and sign * (value - limit) > 1e-9 * abs(limit):
+                    candidate.misses.append(f"{constraint} is {value:.4g} {criterion.unit}, and must be {word} {limit:g}")
+    return candidates
+
+
+def _why_none(misses: list[Candidate]) -> str:
+    nearest_miss = misses[0]
+    if nearest_miss.misses:
+        return f"No alloy found meets every limit. In the nearest miss, {'; '.join(nearest_miss.misses)}."
+    return (
+        f"No alloy found meets every limit where the models can be trusted. {nearest_miss.warnings[0]} "
+        'Change the ranges, or set domain = "explore" under [search] to get unvalidated candidates.'
+    )
+
+
+def _as_node(candidate: Candidate) -> dict[str, Any]:
+    figures = {name: {k: v for k, v in vars(f).items() if k != "nearest"} for name, f in candidate.predictions.items()}
+    return {
+        "formula": candidate.composition.formula,
+        "processing": candidate.processing,
+        "settings": json.dumps(candidate.settings),
+        "predictions": json.dumps(figures, ensure_ascii=False),
+        "in_domain": candidate.in_domain,
+    }

@@ -1,0 +1,79 @@
+"""NSGA-II (Deb et al., 2002) over a specification's space."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from pymoo.algorithms.moo.nsga2 import NSGA2
+from pymoo.core.duplicate import DefaultDuplicateElimination
+from pymoo.core.problem import Problem
+from pymoo.util.nds.non_dominated_sorting import NonDominatedSorting
+from threadpoolctl import threadpool_limits
+
+from alloyatlas.design.criteria import Criterion
+from alloyatlas.design.space import Points, Space
+from alloyatlas.design.specification import Specification
+from alloyatlas.learning.cases import Array
+from alloyatlas.learning.evaluation import Progress
+
+SHORT_LIST = 10
+NEAREST_MISSES = 5
+_MISFIT_WEIGHT = 1e6
+
+
+class _Alloys(Problem):
+    def __init__(self, spec: Specification, space: Space, criteria: Sequence[Criterion]) -> None:
+        super().__init__(n_var=space.genes, n_obj=len(spec.objectives), n_ieq_constr=1, xl=0.0, xu=1.0)
+        self.spec, self.space, self.criteria = spec, space, criteria
+
+    def _evaluate(self, x: Array, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
+        points, count = self.space.decode(x), len(self.spec.objectives)
+        distinct = {criterion.name: criterion for criterion in self.criteria}
+        results = {name: c.predict(self.space.cases(points, c.conditions)) for name, c in distinct.items()}
+        values = [
+            getattr(results[criterion.name], target.of)
+            for criterion, target in zip(self.criteria, (*self.spec.objectives, *self.spec.constraints), strict=True)
+        ]
+        violation = _MISFIT_WEIGHT * points.misfit
+        for constraint, value in zip(self.spec.constraints, values[count:], strict=True):
+            for limit, sign in ((constraint.min, -1), (constraint.max, 1)):
+                if limit is not None:
+                    violation = violation + np.maximum(sign * (value - limit), 0) / (abs(limit) or 1)
+        if self.spec.search.domain == "trusted":
+            violation = violation + sum(result.excess for result in results.values())
+        signs = [-1 if objective.goal == "max" else 1 for objective in self.spec.objectives]
+        out["F"], out["G"] = np.column_stack(values[:count]) * signs, violation
+
+
+def search(
+    spec: Specification, space: Space, criteria: Sequence[Criterion], progress: Progress | None = None
+) -> tuple[Points, bool]:
+    """The best points and True; or, where nothing meets every limit, the nearest misses and False.
+
+    With several objectives the best are the Pareto front, ordered by the first. With one they are the top few.
+    """
+    settings = spec.search
+    start = np.random.default_rng(settings.seed).random((settings.population, space.genes))
+    start[0, : space.composition.genes] = space.composition.witness
+    # Genes that round to one alloy are one individual; without this, copies of it fill the population.
+    twins = DefaultDuplicateElimination(func=lambda population: space.decode(population.get("X")).identity)
+    algorithm = NSGA2(pop_size=settings.population, sampling=start, eliminate_duplicates=twins)
+    algorithm.setup(_Alloys(spec, space, criteria), termination=("n_gen", settings.generations), seed=settings.seed)
+    with threadpool_limits(1):
+        while algorithm.has_next():
+            algorithm.next()
+            if progress:
+                progress(algorithm.n_gen - 1, settings.generations)
+    genes, scores, violation = algorithm.pop.get("X", "F", "G")
+    violation = violation[:, 0]
+    feasible = np.flatnonzero(violation <= 0)
+    if not len(feasible):
+        whole = np.flatnonzero(space.decode(genes).misfit == 0)
+        nearest = whole[np.lexsort((scores[whole, 0], violation[whole]))][:NEAREST_MISSES]
+        return space.decode(genes[nearest]), False
+    if len(spec.objectives) > 1:
+        feasible = feasible[NonDominatedSorting().do(scores[feasible], only_non_dominated_front=True)]
+    best = feasible[np.argsort(scores[feasible, 0], kind="stable")]
+    return space.decode(genes[best if len(spec.objectives) > 1 else best[:SHORT_LIST]]), True

@@ -1,0 +1,141 @@
+"""What to design, as written in a TOML file."""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from alloyatlas.domain.composition import ATOMIC_MASS, Basis, read_basis
+from alloyatlas.domain.errors import DesignError
+from alloyatlas.domain.text import did_you_mean
+
+MAX_BYTES = 100_000
+
+
+def _ordered(limits: tuple[float, float]) -> tuple[float, float]:
+    if limits[0] > limits[1]:
+        raise ValueError(f"the minimum {limits[0]:g} is above the maximum {limits[1]:g}")
+    return limits
+
+
+def _element(symbol: str) -> str:
+    if symbol not in ATOMIC_MASS:
+        raise ValueError(f"{symbol!r} is not an element.{did_you_mean(symbol, ATOMIC_MASS)}")
+    return symbol
+
+
+Symbol = Annotated[str, AfterValidator(_element)]
+Percent = Annotated[float, Field(ge=0, le=100)]
+Range = Annotated[tuple[float, float], AfterValidator(_ordered)]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class CompositionRules(_Section):
+    basis: Basis
+    elements: dict[Symbol, Annotated[tuple[Percent, Percent], AfterValidator(_ordered)]] = Field(
+        min_length=1, max_length=30
+    )
+    balance: Symbol | None = None
+    max_elements: int | None = Field(None, ge=1)
+    min_if_present: Percent = 0
+    step: float | None = Field(None, ge=1e-4, le=100)
+
+    @field_validator("basis", mode="before")
+    @classmethod
+    def _any_spelling(cls, written: object) -> Basis:
+        return read_basis(str(written))
+
+    @field_validator("elements", mode="before")
+    @classmethod
+    def _fixed_amounts(cls, elements: Any) -> Any:
+        if not isinstance(elements, Mapping):
+            return elements
+        return {symbol: (v, v) if isinstance(v, int | float) else v for symbol, v in elements.items()}
+
+
+class Routes(_Section):
+    routes: list[str] = Field([], max_length=100)
+
+
+class Target(_Section):
+    """A number that the search can steer by."""
+
+    quantity: str
+    collection: str | None = None
+    model: str | None = None
+    of: Literal["value", "lower", "upper", "uncertainty"] = "value"
+    conditions: dict[str, float | str] = {}
+
+    def __str__(self) -> str:
+        return self.quantity if self.of == "value" else f"{self.quantity} ({self.of})"
+
+
+class Objective(Target):
+    goal: Literal["min", "max"]
+
+
+class Constraint(Target):
+    min: float | None = None
+    max: float | None = None
+
+    @model_validator(mode="after")
+    def _has_limits(self) -> Self:
+        if self.min is None and self.max is None:
+            raise ValueError("a constraint needs min or max")
+        if self.min is not None and self.max is not None:
+            _ordered((self.min, self.max))
+        return self
+
+
+class Search(_Section):
+    population: int = Field(50, ge=4, le=1000)
+    generations: int = Field(150, ge=1, le=20_000)
+    seed: int = Field(0, ge=0, lt=2**31)
+    domain: Literal["trusted", "explore"] = "trusted"
+
+
+class Specification(_Section):
+    collection: str | None = None
+    composition: CompositionRules
+    processing: Routes = Routes()
+    settings: dict[str, Range | float | str] = {}
+    conditions: dict[str, float | str] = {}
+    objectives: list[Objective] = Field(min_length=1, max_length=20)
+    constraints: list[Constraint] = Field([], max_length=50)
+    search: Search = Search()
+
+    @classmethod
+    def from_mapping(cls, content: Mapping[str, Any]) -> Specification:
+        try:
+            return cls.model_validate(content)
+        except ValidationError as error:
+            raise DesignError("\n".join(["The specification has problems:", *_explained(error)])) from None
+
+    @classmethod
+    def from_file(cls, path: Path) -> Specification:
+        if path.stat().st_size > MAX_BYTES:
+            raise DesignError(f"A specification may have {MAX_BYTES:,} bytes; {path} is larger.")
+        try:
+            return cls.from_mapping(tomllib.loads(path.read_text("utf-8-sig")))
+        except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
+            raise DesignError(f"{path} is not valid TOML in UTF-8: {error}") from None
+
+
+def _explained(error: ValidationError) -> list[str]:
+    keys = {key for section in (*_Section.__subclasses__(), Objective, Constraint) for key in section.model_fields}
+    lines: dict[str, str] = {}
+    for problem in error.errors():
+        location = problem["loc"][:2] if problem["loc"][:1] == ("settings",) else problem["loc"]
+        where = ".".join(str(p + 1) if isinstance(p, int) else p for p in location if p != "[key]")
+        message = problem["msg"].removeprefix("Value error, ")
+        if problem["type"] == "extra_forbidden":
+            message = f"unknown key.{did_you_mean(str(location[-1]), keys)}"
+        lines.setdefault(where, f"  {where}: {message}")
+    return list(lines.values())

@@ -1,0 +1,1 @@
+"""Compositions, quantities, vocabularies and records: the ideas every other layer shares."""

@@ -1,0 +1,186 @@
+"""Reading a processing route from free text: `annealed at 1000 °C for 3 h, WQ`."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from alloyatlas.domain.errors import InputError
+from alloyatlas.domain.quantity import Quantity
+from alloyatlas.domain.text import is_blank, key, slug, tidy
+from alloyatlas.domain.vocabulary import Glossary, Term
+
+MAX_LENGTH = 2000
+
+_SEPARATOR = re.compile(
+    r"[;|+→、]|-+>|(?<!\d),|,(?!\d)|\b(?:and )?(?:then|followed by)\b|\band\b|&|(?<=[a-z])\. ", re.IGNORECASE
+)
+_N = r"-?\d{1,6}(?:[.,]\d{1,6})?"
+_ALONE = r"(?<![\d.,-])"
+_SPAN = re.compile(rf"{_ALONE}{_N} ?(?:°? ?[CFK]|h)? ?(?:-|to|~) ?{_N} ?(?:°? ?[CFK]|h|min)\b(?<![CFK]-\d h)")
+_RATE = re.compile(rf"{_N} ?°? ?[CK] ?(?:/ ?(?:min|s|h)\b|(?:min|s|h) ?-1)", re.IGNORECASE)
+_TEMPERATURE = re.compile(rf"(?<![\d.,])((?<!\w)-)?(\d{{1,4}}(?:[.,]\d{{1,3}})?) ?(?:°|deg\.?|o)? ?([CFK])\b", re.I)
+_HOURS = {"s": 1 / 3600, "m": 1 / 60, "h": 1.0, "d": 24.0, "w": 168.0}
+_DURATION = re.compile(
+    r"(?<![\d.,])(\d{1,6}(?:[.,]\d{1,3})?) ?(h(?:rs?|ours?)?|min(?:ute)?s?|s(?:ec(?:ond)?s?)?|d(?:ays?)?|weeks?)\b",
+    re.IGNORECASE,
+)
+# Reductions, pressures, rates and pass counts stay in `as_written`; they do not make a new process.
+_DETAIL = re.compile(r"\d+(?:[.,]\d+)? ?(?:%|[MG]Pa\b|rpm\b|mm\b|times\b|pass(?:es)?\b)", re.IGNORECASE)
+_FILLERS = frozenset(
+    {"a", "an", "as", "at", "by", "during", "for", "in", "into", "of", "the", "to", "under", "with"}
+    | {"condition", "reduction", "state", "thickness"}
+)
+
+
+class Step(NamedTuple):
+    process: str
+    temperature: float | None = None
+    """°C"""
+    duration: float | None = None
+    """Hours."""
+    as_written: str = ""
+
+    def __str__(self) -> str:
+        at = "" if self.temperature is None else f" at {self.temperature:g} °C"
+        return self.process + at + ("" if self.duration is None else f" for {self.duration:g} h")
+
+
+Route = tuple[Step, ...]
+
+
+def format_route(route: Route) -> str:
+    return "; ".join(map(str, route))
+
+
+def read_route(written: str, processes: Glossary[Term]) -> tuple[Route, list[str]]:
+    """The steps, and a remark on each part that was not understood. An unknown process is kept as written."""
+    if len(written) > MAX_LENGTH:
+        raise InputError(f"Processing may have {MAX_LENGTH} characters; this has {len(written)}.")
+    steps: list[Step] = []
+    remarks = []
+    for fragment in _SEPARATOR.split(tidy(written.replace("\n", ";"))):
+        fragment = fragment.strip(" .")
+        if is_blank(fragment):
+            continue
+        if term := processes.find(fragment):
+            steps.append(Step(term.name, as_written=fragment))
+            continue
+        words, holds, unread = _take_numbers(fragment)
+        if unread:
+            remarks.append(f"In {fragment!r}, {unread!r} is not one temperature or time with its unit, so it is not used.")
+        names = _known_phrases(words, processes)
+        if names is None:
+            names = [" ".join(words).lower()]
+            remarks.append(f"The process {names[0]!r} is not in the vocabulary.{processes.suggest(names[0])}")
+        _append(steps, names, holds, fragment, processes)
+    return tuple(steps), remarks
+
+
+Hold = tuple[float | None, float | None]
+
+
+def _take_numbers(fragment: str) -> tuple[list[str], list[Hold], str]:
+    """The remaining words, each (temperature, time), and numbers that could not be placed."""
+    text = _RATE.sub(" ", fragment)
+    spans = [m[0] for m in _SPAN.finditer(text) if not (_TEMPERATURE.search(m[0]) and _DURATION.search(m[0]))]
+    for span in spans:
+        text = text.replace(span, " ")
+    temperatures = [_celsius(*match.groups()) for match in _TEMPERATURE.finditer(text)]
+    text = _TEMPERATURE.sub(" ", text)
+    times = [_decimal(m[1]) * _HOURS[m[2][0].lower()] for m in _DURATION.finditer(text)]
+    if len(times) > 1 and len(temperatures) <= 1:  # 1 h 30 min
+        times = [sum(times)]
+    words = re.findall(r"[^\W_]+(?:['-][^\W_]+)*", _DETAIL.sub(" ", _DURATION.sub(" ", text)))
+    unread = " ".join(spans + [word for word in words if word.isdigit()])
+    holds: list[Hold] = [
+        (temperatures[i] if i < len(temperatures) else None, round(times[i], 9) if i < len(times) else None)
+        for i in range(max(len(temperatures), len(times)))
+    ]
+    words = [word for word in words if not word.isdigit()]
+    while words and words[-1].lower() in _FILLERS:
+        words.pop()
+    return words, holds, unread
+
+
+def _decimal(digits: str) -> float:
+    grouped = re.fullmatch(r"[1-9]\d?,\d{3}|[1-9]\d?\.000", digits)
+    return float(re.sub("[.,]", "", digits) if grouped else digits.replace(",", "."))
+
+
+def _celsius(minus: str | None, digits: str, scale: str) -> float:
+    # Nobody holds an alloy at 1.050 °C: three digits after a mark are thousands.
+    degrees = _decimal(re.sub(r"^([1-3])\.(\d{3})$", r"\1\2", digits)) * (-1 if minus else 1)
+    return round({"C": degrees, "K": degrees - 273.15, "F": (degrees - 32) / 1.8}[scale.upper()], 6)
+
+
+def _known_phrases(words: list[str], processes: Glossary[Term]) -> list[str] | None:
+    """The processes that make up all these words, longest phrase first; None if a word is left over."""
+    names, start = [], 0
+    while start < len(words):
+        for end in range(min(len(words), start + 8), start, -1):
+            if term := processes.find(" ".join(words[start:end])):
+                names.append(term.name)
+                start = end
+                break
+        else:
+            if key(words[start]) not in _FILLERS:
+                return None
+            start += 1
+    return names
+
+
+def _append(steps: list[Step], names: list[str], holds: list[Hold], written: str, processes: Glossary[Term]) -> None:
+    """Add a fragment's steps. Numbers go to its first process that is neither an atmosphere nor a cooling."""
+    holders = [n for n in names if not {"atmosphere", "cooling"} & set(processes.lineage(n))]
+    if holds and not names and steps:  # "annealed, 1000 °C, 3 h", or a second stage: "aged 720 °C + 620 °C"
+        last, (temperature, duration) = steps[-1], holds[0]
+        if (temperature is None or last.temperature is None) and (duration is None or last.duration is None):
+            if "heat treatment" in processes.lineage(last.process) or None in holds[0]:
+                steps[-1] = Step(
+                    last.process,
+                    last.temperature if temperature is None else temperature,
+                    last.duration if duration is None else duration,
+                    f"{last.as_written}, {written}",
+                )
+                return
+        elif "heat treatment" in processes.lineage(last.process):
+            names = holders = [last.process]
+    if holds and not holders and (not names or holds[0][1] is not None):  # "1000 °C/3 h/WQ"
+        holders = ["heat treatment"]
+        names = holders + names
+    holder = (holders or names or [None])[0]
+    for name in names:
+        for temperature, duration in holds if holds and name == holder else [(None, None)]:
+            steps.append(Step(name, temperature, duration, written))
+
+
+def step_settings(route: Route) -> dict[str, float]:
+    """Temperatures and times as named settings: `annealing_temperature`, then `annealing_2_temperature`."""
+    return {
+        f"{prefix}_{suffix}": value
+        for step, prefix in zip(route, step_prefixes(step.process for step in route), strict=True)
+        for suffix, value in (("temperature", step.temperature), ("time", step.duration))
+        if value is not None
+    }
+
+
+def step_prefixes(processes: Iterable[str]) -> list[str]:
+    seen: Counter[str] = Counter()
+    prefixes = []
+    for process in processes:
+        seen[process] += 1
+        prefixes.append(slug(process) + (f"_{seen[process]}" if seen[process] > 1 else ""))
+    return prefixes
+
+
+def step_quantity(name: str, processes: Glossary[Term]) -> tuple[Quantity, str] | None:
+    """The setting, and its process, that a name such as `annealing_temperature` or `Aging time` stands for."""
+    match = re.fullmatch(r"(.+?)(_\d+)?_(temperature|temp|time|duration)", slug(name))
+    term = processes.find(match[1]) if match else None
+    if not match or not term or term.name == "melting":  # a melting temperature is a property
+        return None
+    prefix = slug(term.name) + (match[2] or "")
+    if match[3].startswith("temp"):
+        return Quantity(f"{prefix}_temperature", "°C", "setting", minimum=-273.15), term.name
+    return Quantity(f"{prefix}_time", "h", "setting", minimum=0), term.name

@@ -1,0 +1,85 @@
+"""Named quantities: what is measured, what is set, and under which conditions."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from alloyatlas.domain.errors import InputError, UnitError
+from alloyatlas.domain.text import is_blank, key, quoted, tidy
+from alloyatlas.domain.units import convert
+from alloyatlas.domain.values import DecimalMark, Value, read_value
+
+Role = Literal["measurement", "setting", "condition"]
+Level = float | str
+"""The value of a setting or a test condition."""
+
+TEXT = "text"
+"""The unit of a setting or condition that is a word, such as an electrolyte."""
+
+Z_SCORE = "z"
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A quantity has one unit, and every stored value is in it."""
+
+    name: str
+    unit: str
+    role: Role = "measurement"
+    synonyms: tuple[str, ...] = ()
+    minimum: float | None = None
+    maximum: float | None = None
+    """What is physically possible. Values past these limits are errors, and intervals stop at them."""
+    usual: tuple[float, ...] = ()
+    """Low and high ends of what is seen in practice. A value outside suggests a slip of unit."""
+    log_scale: bool = False
+    test: str = ""
+    """The kind of test. A condition applies to measurements of the same kind; a blank matches any."""
+    default: float | None = None
+    """What a condition is taken to be when nobody states it."""
+    aliases: Mapping[str, Level] = field(default_factory=dict)
+    """Words that stand for a level: `RT` for 25, `T` for `tension`."""
+    caveat: str = ""
+    """What to say wherever this quantity's numbers are shown."""
+
+    def applies_to(self, measured: "Quantity") -> bool:
+        return not self.test or not measured.test or self.test == measured.test
+
+    def read(self, written: str, unit: str | None = None, mark: DecimalMark | None = None) -> Value | None:
+        """A cell in this quantity's unit. A unit in the cell wins over the column's `unit`."""
+        value = read_value(written, mark)
+        if value is None:
+            return None
+        given = value.unit or unit or ""
+        if not given and self.unit:
+            raise UnitError(f"{quoted(written)} has no unit. Give one, such as {self.unit}.")
+        number = convert(value.number, given, self.unit)
+        spread = value.uncertainty and convert(value.uncertainty, given, self.unit, difference=True)
+        self._require_possible(number)
+        return Value(number, spread, value.qualifier, self.unit)
+
+    def read_level(self, written: str, unit: str | None = None, mark: DecimalMark | None = None) -> Level | None:
+        """A cell of a setting or condition, which is one number or one word."""
+        for alias, level in self.aliases.items():
+            if key(written) == key(alias) or (isinstance(level, str) and key(written) == key(level)):
+                return level
+        if self.unit == TEXT:
+            return None if is_blank(written) else tidy(written)
+        value = self.read(written, unit, mark)
+        if value and value.qualifier not in (None, "~"):
+            raise InputError(f"{self.name} must be one number, not the limit or range {quoted(written)}.")
+        return value.number if value else None
+
+    def format(self, level: Level) -> str:
+        return level if isinstance(level, str) else f"{level:.4g} {self.unit}".strip()
+
+    def _require_possible(self, number: float) -> None:
+        if self.log_scale and number <= 0:
+            limit = "above zero"
+        elif self.minimum is not None and number < self.minimum:
+            limit = f"at least {self.format(self.minimum)}"
+        elif self.maximum is not None and number > self.maximum:
+            limit = f"at most {self.format(self.maximum)}"
+        else:
+            return
+        raise InputError(f"{self.name} is {self.format(number)}, but must be {limit}. Check its sign and unit.")

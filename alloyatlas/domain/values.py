@@ -1,0 +1,104 @@
+"""Numbers as people write them: `450 ± 20`, `~450`, `>1000`, `5.5-6.5`, `1.2×10⁻⁶`, `1,2E-06`, `5 GPa`."""
+
+import math
+import re
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from alloyatlas.domain.errors import InputError
+from alloyatlas.domain.text import is_blank, quoted, tidy
+
+MAX_LENGTH = 200
+
+DecimalMark = Literal[".", ","]
+BOUNDS = frozenset({"<", "<=", ">", ">="})
+
+_SUPERSCRIPTS = re.compile("(?<=10)[⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
+_DIGITS = r"(?:[0-9]{1,3}(?:[ '][0-9]{3})+(?![0-9])(?:[.,][0-9]+)?|[0-9]+(?:[.,][0-9]+)*\.?|[.,][0-9]+)"
+_POWER = r"(?:[eE]|\s?[x×X*·]\s?10\s?(?:\^|\*\*|(?=-)))\(?([+-]?[0-9]{1,3})\)?"
+_NUMBER = re.compile(rf"([+-]?)\s?({_DIGITS})(?:{_POWER})?")
+_QUALIFIERS = {"<=": "<=", "≤": "<=", ">=": ">=", "≥": ">=", "<": "<", ">": ">", "max": "<=", "min": ">="}
+_QUALIFIERS |= dict.fromkeys(("~", "∼", "≈", "ca", "approx", "about"), "~")
+_QUALIFIER = re.compile(rf"({'|'.join(_QUALIFIERS)})\.? ?", re.IGNORECASE)
+_JOINER = re.compile(r" ?(?:(?P<spread>\(?(?:±|\+/-|\+-))|-|~|to|\.\.) ?")
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}([.,])[0-9]{3}(?:\1[0-9]{3})*")
+_PLAIN = re.compile(r"-?[0-9]{1,18}(?:\.[0-9]{1,20})?")
+
+
+class Value(NamedTuple):
+    """A number as written. A range is its midpoint, with half its width as the uncertainty."""
+
+    number: float
+    uncertainty: float | None = None
+    qualifier: str | None = None
+    """One of `BOUNDS`, `~` or `range`."""
+    unit: str = ""
+
+
+def decimal_mark(cells: Iterable[str]) -> DecimalMark | None:
+    """The one decimal mark that these cells prove. `1,234` proves nothing."""
+    marks = set()
+    for cell in set(cells):
+        found = _NUMBER.match(cell.lstrip("<>~≈≤≥= ")[:MAX_LENGTH])
+        if found and (used := re.findall("[.,]", found[2])) and (found[3] or not _GROUPED.fullmatch(found[2])):
+            marks.add(used[-1])
+    return None if len(marks) != 1 else "," if "," in marks else "."
+
+
+def read_value(written: str, mark: DecimalMark | None = None) -> Value | None:
+    """Read a cell; None where it is blank. `mark` settles numbers such as `1,234`."""
+    if mark != "," and _PLAIN.fullmatch(written):
+        return Value(float(written))
+    if len(written) > MAX_LENGTH:
+        raise InputError(f"A value may have {MAX_LENGTH} characters; this one has {len(written)}.")
+    text = tidy(_SUPERSCRIPTS.sub(r"^\g<0>", written))
+    if is_blank(text):
+        return None
+    qualifier = None
+    if prefix := _QUALIFIER.match(text):
+        qualifier, text = _QUALIFIERS[prefix[1].lower()], text[prefix.end() :]
+    text = re.sub(r"^10\^", "1x10^", text)
+    # (1.2 ± 0.1)×10⁻⁶ is 1.2×10⁻⁶ ± 0.1×10⁻⁶.
+    if shared := re.fullmatch(rf"\(([^()±]+?) ?(?:±|\+/-) ?([^()]+)\) ?({_POWER})(.*)", text):
+        text = f"{shared[1]}{shared[3]} ± {shared[2]}{shared[3]}{shared[5]}"
+    first = _NUMBER.match(text)
+    if not first:
+        raise InputError(f"{quoted(written)} is not a number. Write it like 450, 450 ± 20 or >1000.")
+    number, uncertainty, rest = _number(first, mark), None, text[first.end() :]
+    if (joiner := _JOINER.match(rest)) and (second := _NUMBER.match(rest, joiner.end())):
+        other, rest = _number(second, mark), rest[second.end() :].removeprefix(")")
+        if second[3] and not first[3] and abs(number) >= 0.1:
+            raise InputError(f"In {quoted(written)} the power of ten could apply to one number or both. Bracket them.")
+        if joiner["spread"] and other >= 0:
+            uncertainty = other
+        elif joiner["spread"] or qualifier in BOUNDS or (other < number and number >= 0):
+            raise InputError(f"{quoted(written)} is neither a range from low to high nor a value ± its spread.")
+        else:
+            number, uncertainty, qualifier = (number + other) / 2, abs(other - number) / 2, "range"
+    unit = rest.strip()
+    if unit.lower().rstrip(".") == "max" and qualifier is None:
+        qualifier, unit = "<=", ""
+    if unit and not re.fullmatch(r"(?:[^\W\d]|[%°/])[^,;±<>=]*", unit):
+        raise InputError(f"{quoted(written)} holds more than one value. Keep one number, with its unit, per cell.")
+    return Value(number, uncertainty, qualifier, unit)
+
+
+def _number(match: re.Match[str], mark: DecimalMark | None) -> float:
+    sign, digits, power = match[1], re.sub("[ ']", "", match[2]).rstrip("."), match[3]
+    if not power and (grouped := _GROUPED.fullmatch(digits)) and digits == match[2]:
+        separator = grouped[1]
+        if digits.count(separator) > 1 or (mark and mark != separator):
+            digits = digits.replace(separator, "")
+        elif separator == "," and mark is None:
+            raise InputError(
+                f"{digits!r} could be {digits.replace(',', '')} or {digits.replace(',', '.')}. Write one of those."
+            )
+    elif len(marks := re.findall("[.,]", digits)) > 1:
+        whole, _, decimals = digits.rpartition(marks[-1])
+        if marks[0] == marks[-1] or not _GROUPED.fullmatch(whole):
+            raise InputError(f"{quoted(digits)} is not a number.")
+        digits = f"{whole.replace(marks[0], '')}.{decimals}"
+    number = float(f"{sign}{digits.replace(',', '.')}e{power or 0}")
+    if not math.isfinite(number) or abs(number) > 1e100:
+        raise InputError(f"{quoted(match[0])} is too large to be a measurement.")
+    return number

@@ -1,0 +1,74 @@
+"""What a reader gives back: records, what it found wrong, and how it read the input."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from alloyatlas.domain.quantity import Quantity
+from alloyatlas.domain.record import Record
+
+Severity = Literal["error", "warning"]
+
+
+@dataclass(frozen=True)
+class Problem:
+    severity: Severity
+    message: str
+    """What is wrong, and the fix."""
+    row: int | None = None
+    """As a spreadsheet numbers it."""
+    column: str | None = None
+    value: str | None = None
+    sheet: str | None = None
+    record: str | None = None
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a record came from."""
+
+    row: int | None = None
+    sheet: str | None = None
+
+    def problem(self, severity: Severity, message: str, column: str | None = None, value: str | None = None) -> Problem:
+        return Problem(severity, message, self.row, column, value, self.sheet)
+
+    def __str__(self) -> str:
+        return f"row {self.row}" + (f" of {self.sheet}" if self.sheet else "")
+
+
+@dataclass(frozen=True)
+class ColumnReading:
+    column: str
+    read_as: str
+    sheet: str | None = None
+
+
+@dataclass
+class Outcome:
+    records: list[Record] = field(default_factory=list)
+    places: list[Place] = field(default_factory=list)
+    """One for each record."""
+    problems: list[Problem] = field(default_factory=list)
+    columns: list[ColumnReading] = field(default_factory=list)
+    quantities: list[Quantity] = field(default_factory=list)
+    """Those that the input introduces."""
+    rejected: list[dict[str, str]] = field(default_factory=list)
+    """Rows that have errors, as written."""
+    _first: dict[str, Place] = field(default_factory=dict)
+    _seen: Counter[str] = field(default_factory=Counter)
+
+    def add(self, record: Record, place: Place) -> None:
+        """Keep a record. One identical to an earlier row is kept too, as a replicate."""
+        key = record.id
+        if earlier := self._seen[key]:
+            record = replace(record, replicate=earlier)
+            message = f"Identical to {self._first[key]}, and kept as a replicate. Withdraw it if it was entered twice."
+            self.problems.append(place.problem("warning", message))
+        else:
+            self._first[key] = place
+        self._seen[key] += 1
+        self.records.append(record)
+        self.places.append(place)

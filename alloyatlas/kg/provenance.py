@@ -1,0 +1,56 @@
+"""Models and design runs in the graph: which records each model saw, and what each run proposed."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from alloyatlas.kg.schema import NODES, Link
+from alloyatlas.kg.store import Batch, Session
+from alloyatlas.kg.tables import create_missing, existing, read_edges, read_nodes
+
+
+@dataclass(frozen=True)
+class ModelEntry:
+    id: str
+    quantity: str
+    collection: str | None
+    kind: str
+    origin: str
+    at: str
+    data_hash: str
+    summary: str
+    seed: int
+    rows: int
+
+
+def add_model(session: Session, entry: ModelEntry, samples: Collection[str]) -> None:
+    batch = Batch()
+    batch.node("Model", **vars(entry))
+    # A curator may have retired a sample while the model was training on it.
+    for label in ("Sample", "RetiredSample"):
+        stored = sorted(existing(session, label, samples))
+        batch.rows("Model", "TRAINED_ON", label).extend((entry.id, sample) for sample in stored)
+    create_missing(session, batch)
+
+
+def read_models(session: Session, sample: str | None = None) -> list[ModelEntry]:
+    """All models, newest first, or those trained on one sample."""
+    ids = None
+    if sample is not None:
+        links = [Link("Model", "TRAINED_ON", label) for label in ("Sample", "RetiredSample")]
+        ids = {row[0] for link in links for row in read_edges(session, link, [sample], end="b")}
+    entries = [ModelEntry(**dict(zip(NODES["Model"], row, strict=True))) for row in read_nodes(session, "Model", ids)]
+    return sorted(entries, key=lambda entry: entry.at, reverse=True)
+
+
+def add_run(session: Session, run: dict[str, Any], models: Collection[str], candidates: Sequence[dict[str, Any]]) -> None:
+    """`run` and `candidates` hold the properties of DesignRun and Candidate nodes; ranks follow the order."""
+    batch = Batch()
+    batch.node("DesignRun", **run)
+    batch.rows("DesignRun", "USED", "Model").extend((run["id"], model) for model in sorted(models))
+    for rank, candidate in enumerate(candidates, 1):
+        batch.node("Candidate", id=f"{run['id']}-{rank}", rank=rank, **candidate)
+        batch.rows("DesignRun", "PROPOSED", "Candidate").append((run["id"], f"{run['id']}-{rank}"))
+    create_missing(session, batch)

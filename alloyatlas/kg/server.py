@@ -1,0 +1,162 @@
+"""The store for a group: a Neo4j server, cluster or Aura instance."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import neo4j
+from neo4j import exceptions, graph
+
+from alloyatlas.domain.errors import QueryError, StoreError
+from alloyatlas.kg.schema import FORMAT, NODES, Properties, key_of, properties_of
+from alloyatlas.kg.store import Batch, Row, Session, Store
+
+_CHUNK = 20_000
+_CONNECT_SECONDS = 10
+
+
+class _Session:
+    def __init__(self, transaction: neo4j.Transaction) -> None:
+        self._transaction = transaction
+
+    def run(self, cypher: str, /, **parameters: Any) -> list[Row]:
+        return [tuple(record) for record in self._transaction.run(cypher, parameters)]
+
+    def create(self, batch: Batch) -> None:
+        for label, nodes in batch.nodes.items():
+            self._unwind(f"CREATE (:`{label}` {_map(NODES[label], 0)})", list(nodes.values()))
+        for link, edges in batch.edges.items():
+            self._unwind(
+                f"MATCH (a:`{link.source}` {{`{key_of(link.source)}`: r[0]}}) "
+                f"MATCH (b:`{link.target}` {{`{key_of(link.target)}`: r[1]}}) "
+                f"CREATE (a)-[:`{link.type}` {_map(properties_of(link), 2)}]->(b)",
+                edges,
+            )
+
+    def _unwind(self, cypher: str, rows: list[Row]) -> None:
+        for start in range(0, len(rows), _CHUNK):
+            chunk = rows[start : start + _CHUNK]
+            counters = self._transaction.run(f"UNWIND $rows AS r {cypher}", rows=chunk).consume().counters
+            if counters.nodes_created + counters.relationships_created != len(chunk):
+                raise StoreError("An edge points at a node that is not in the graph. Nothing was written.")
+
+
+def _map(properties: Properties, offset: int) -> str:
+    return "{" + ", ".join(f"`{name}`: r[{i}]" for i, name in enumerate(properties, offset)) + "}"
+
+
+class ServerStore(Store):
+    def __init__(self, uri: str, *, username: str, password: str | None, database: str | None = None) -> None:
+        self.name = "Neo4j at " + re.sub(r"(^|//)[^/]*@", r"\1", uri)
+        self._username, self._database, self._checked = username, database, False
+        try:
+            self._driver = neo4j.GraphDatabase.driver(
+                uri,
+                auth=(username, password) if password else None,
+                connection_timeout=_CONNECT_SECONDS,
+                notifications_min_severity="OFF",
+                telemetry_disabled=True,
+            )
+        except (exceptions.DriverError, ValueError):
+            raise StoreError(
+                f"NEO4J_URI is not a valid address for {self.name}. It should look like neo4j://localhost:7687, "
+                "with the credentials in NEO4J_USERNAME and NEO4J_PASSWORD."
+            ) from None
+
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        with self._transaction(neo4j.WRITE_ACCESS) as transaction:
+            # Writers queue on this node's lock, so what one finds missing is still missing when it commits.
+            locked = transaction.run("MATCH (a:Atlas) SET a.name = a.name RETURN a.format").single()
+            if locked is None:
+                self._checked = False
+                raise StoreError(f"{self.name} was emptied meanwhile. Try again.")
+            self._require_known_format(locked[0])
+            yield _Session(transaction)
+            transaction.commit()
+
+    @contextmanager
+    def _reading(self) -> Iterator[Session]:
+        with self._transaction(neo4j.READ_ACCESS) as transaction:
+            yield _Session(transaction)
+
+    def run_untrusted(self, cypher: str, *, rows: int, seconds: float) -> tuple[list[str], list[list[Any]]]:
+        with self._transaction(neo4j.READ_ACCESS, seconds) as transaction:
+            try:
+                result = transaction.run(cypher)
+                return list(result.keys()), [_plain(list(record)) for record in result.fetch(rows)]
+            except exceptions.Neo4jError as error:
+                raise TimeoutError if "TimedOut" in error.code else QueryError(error.message) from None
+
+    def close(self) -> None:
+        self._driver.close()
+
+    @contextmanager
+    def _transaction(self, mode: str, seconds: float | None = None) -> Iterator[neo4j.Transaction]:
+        """A transaction that is rolled back unless the caller commits."""
+        try:
+            if not self._checked:
+                self._prepare()
+            # The shared bookmarks make a cluster's readers wait for this process's own writes.
+            with self._driver.session(
+                database=self._database,
+                default_access_mode=mode,
+                fetch_size=5000,
+                bookmark_manager=self._driver.execute_query_bookmark_manager,
+            ) as session:
+                transaction = session.begin_transaction(timeout=seconds)
+                try:
+                    yield transaction
+                finally:
+                    transaction.close()
+        except exceptions.AuthError:
+            raise StoreError(
+                f"{self.name} refused the password of {self._username!r}. Check NEO4J_USERNAME and NEO4J_PASSWORD."
+            ) from None
+        except exceptions.IncompleteCommit:
+            raise StoreError(
+                f"The connection to {self.name} broke while saving, so the change is stored whole or not at all. "
+                "`alloyatlas history` shows which, and repeating an import is safe."
+            ) from None
+        except (exceptions.ServiceUnavailable, exceptions.SessionExpired) as error:
+            raise StoreError(
+                f"Cannot reach {self.name}: {str(error).splitlines()[0]} Nothing was changed. "
+                "Check that the server is running and that NEO4J_URI is right."
+            ) from None
+        except (exceptions.Neo4jError, exceptions.DriverError) as error:
+            raise StoreError(f"{self.name} failed, and nothing was changed: {error}") from error
+
+    def _prepare(self) -> None:
+        """Check the stored format, or set up a database that has none."""
+        try:
+            self._driver.verify_connectivity()
+        except ValueError as error:  # how the driver reports a host name that does not resolve
+            raise exceptions.ServiceUnavailable(str(error)) from None
+        found = self._execute("MATCH (a:Atlas) RETURN a.format", neo4j.RoutingControl.READ)
+        if found:
+            self._require_known_format(found[0][0])
+        else:
+            for label, key in [("Atlas", "name"), *((label, key_of(label)) for label in NODES)]:
+                self._execute(f"CREATE CONSTRAINT IF NOT EXISTS FOR (n:`{label}`) REQUIRE n.`{key}` IS UNIQUE")
+            self._execute(f"MERGE (a:Atlas {{name: 'alloyatlas'}}) ON CREATE SET a.format = {FORMAT}")
+        self._checked = True
+
+    def _execute(self, cypher: str, routing: neo4j.RoutingControl = neo4j.RoutingControl.WRITE) -> list[neo4j.Record]:
+        return self._driver.execute_query(cypher, database_=self._database, routing_=routing).records
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, graph.Node):
+        return {"_label": min(value.labels, default=None), **value}
+    if isinstance(value, graph.Relationship):
+        return {"_label": value.type, **value}
+    if isinstance(value, graph.Path):
+        return {"nodes": _plain(list(value.nodes)), "relationships": _plain(list(value.relationships))}
+    if isinstance(value, dict):
+        return {name: _plain(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    return value if value is None or isinstance(value, str | int | float) else str(value)

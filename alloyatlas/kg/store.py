@@ -1,0 +1,93 @@
+"""What a graph store must do: run Cypher, and create a batch of nodes and edges, inside one transaction."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
+
+from alloyatlas.domain.errors import StoreError
+from alloyatlas.kg.schema import FORMAT, NODES, Link
+
+Row = tuple[Any, ...]
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_READ_ATTEMPTS = 10
+
+
+class Batch:
+    """Tables of nodes and edges, with columns in the schema's order.
+
+    An edge's row is its source's key, its target's key, then its properties.
+    """
+
+    def __init__(self) -> None:
+        self.nodes: dict[str, dict[Any, Row]] = defaultdict(dict)
+        self.edges: dict[Link, list[Row]] = defaultdict(list)
+
+    def node(self, label: str, /, **properties: Any) -> bool:
+        """Add a node, and say whether it is new to the batch."""
+        row = tuple(map(properties.get, NODES[label]))
+        return self.nodes[label].setdefault(row[0], row) is row
+
+    def rows(self, source: str, type_: str, target: str) -> list[Row]:
+        return self.edges[Link(source, type_, target)]
+
+
+class Session(Protocol):
+    def run(self, cypher: str, /, **parameters: Any) -> list[Row]: ...
+
+    def create(self, batch: Batch) -> None:
+        """Create every node and edge. None may exist yet."""
+
+
+class Store(ABC):
+    name: str
+    """For people: which store this is, and where."""
+
+    @abstractmethod
+    def writing(self) -> AbstractContextManager[Session]:
+        """One transaction that no other writer overlaps. An exception or a crash undoes all of it."""
+
+    @abstractmethod
+    def _reading(self) -> AbstractContextManager[Session]: ...
+
+    @abstractmethod
+    def run_untrusted(self, cypher: str, *, rows: int, seconds: float) -> tuple[list[str], list[list[Any]]]:
+        """Column names and at most `rows` rows of plain data. Only the console calls this."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def read(self, reader: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run `reader` on one state of the graph.
+
+        Neo4j shows a transaction what others commit meanwhile, so a read that a change overtook is repeated.
+        """
+        for _ in range(_READ_ATTEMPTS):
+            with self._reading() as session:
+                before = revision(session)
+                try:
+                    result = reader(session, *args, **kwargs)
+                except Exception:
+                    if revision(session) == before:
+                        raise
+                else:
+                    if revision(session) == before:
+                        return result
+        raise StoreError(f"{self.name} kept changing while it was being read. Try again.")
+
+    def _require_known_format(self, found: int) -> None:
+        if found > FORMAT:
+            raise StoreError(
+                f"{self.name} has format {found}, and this release reads up to format {FORMAT}. "
+                "Upgrade Alloy Atlas. Nothing was changed."
+            )
+
+
+def revision(session: Session) -> int:
+    """How many changes the graph has seen."""
+    return int(session.run("MATCH (c:Change) RETURN count(c)")[0][0])

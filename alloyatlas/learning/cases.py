@@ -1,0 +1,105 @@
+"""What a model is asked about: alloys with their routes, settings and test conditions, as columns."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from alloyatlas.domain.composition import Composition
+from alloyatlas.domain.processing import Route, step_settings
+from alloyatlas.domain.quantity import Level
+from alloyatlas.domain.vocabulary import Glossary, Term
+
+Array = NDArray[Any]
+Lineages = tuple[tuple[str, ...], ...]
+"""For each step of a route, its process and then that process's families."""
+
+
+class Case(NamedTuple):
+    composition: Composition
+    route: Route
+    levels: Mapping[str, Level]
+    """Settings and test conditions."""
+
+
+@dataclass(frozen=True)
+class Cases:
+    elements: tuple[str, ...]
+    fractions: Array
+    """Atomic fractions, (cases, elements)."""
+    routes: tuple[Lineages, ...]
+    route_of: Array
+    """Each case's index into `routes`."""
+    numbers: dict[str, Array]
+    """Numeric settings, conditions, and the temperatures and times of steps. NaN is "not stated"."""
+    words: dict[str, Array]
+    """Settings and conditions that are words, in lower case. Empty is "not stated"."""
+
+    @classmethod
+    def from_rows(cls, rows: Sequence[Case], processes: Glossary[Term]) -> Cases:
+        elements = tuple(sorted({symbol for row in rows for symbol in row.composition.elements}))
+        column = {symbol: i for i, symbol in enumerate(elements)}
+        fractions = np.zeros((len(rows), len(elements)))
+        fractions[
+            np.repeat(np.arange(len(rows)), [len(row.composition.elements) for row in rows]),
+            [column[symbol] for row in rows for symbol in row.composition.elements],
+        ] = [amount / 100 for row in rows for amount in row.composition.amounts]
+        names: dict[tuple[str, ...], int] = {}
+        seen: dict[Route, tuple[int, dict[str, float]]] = {}
+        route_of = np.zeros(len(rows), int)
+        numbers: dict[str, Array] = {}
+        words: dict[str, Array] = {}
+        for i, row in enumerate(rows):
+            if row.route not in seen:
+                index = names.setdefault(tuple(step.process for step in row.route), len(names))
+                seen[row.route] = index, step_settings(row.route)
+            route_of[i], held = seen[row.route]
+            for name, level in {**row.levels, **held}.items():
+                columns, blank = (words, "") if isinstance(level, str) else (numbers, np.nan)
+                if name not in columns:
+                    columns[name] = np.full(len(rows), blank, object if columns is words else float)
+                columns[name][i] = level.lower() if isinstance(level, str) else level
+        routes = tuple(tuple(processes.lineage(name) for name in route) for route in names)
+        return cls(elements, fractions, routes, route_of, numbers, words)
+
+    def __len__(self) -> int:
+        return len(self.fractions)
+
+    def take(self, rows: Array | slice) -> Cases:
+        return Cases(
+            self.elements,
+            self.fractions[rows],
+            self.routes,
+            self.route_of[rows],
+            {name: values[rows] for name, values in self.numbers.items()},
+            {name: values[rows] for name, values in self.words.items()},
+        )
+
+    def fractions_of(self, elements: Sequence[str]) -> Array:
+        """(cases, elements) in another order of elements; zero for those that no case has."""
+        padded = np.hstack([self.fractions, np.zeros((len(self), 1))])
+        return padded[:, [self.elements.index(e) if e in self.elements else -1 for e in elements]]
+
+    def number(self, name: str) -> Array:
+        return self.numbers[name] if name in self.numbers else np.full(len(self), np.nan)
+
+    def word(self, name: str) -> Array:
+        return self.words[name] if name in self.words else np.full(len(self), "", object)
+
+    def processes(self, names: Sequence[str]) -> Array:
+        """(cases, names): whether each case's route has that process, or one of its family."""
+        used = [{name for lineage in route for name in lineage} for route in self.routes]
+        table = np.array([[name in route for name in names] for route in used], bool)
+        return table.reshape(len(used), len(names))[self.route_of]
+
+    @property
+    def present_elements(self) -> list[str]:
+        return [symbol for symbol, used in zip(self.elements, self.fractions.any(0), strict=True) if used]
+
+    @property
+    def present_processes(self) -> list[str]:
+        return sorted({name for i in np.unique(self.route_of) for lineage in self.routes[i] for name in lineage})

@@ -1,0 +1,87 @@
+"""The workspace's trained models: bundles in a folder, each recorded in the graph with its training samples."""
+
+from __future__ import annotations
+
+import secrets
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from alloyatlas.domain.errors import ModelError
+from alloyatlas.kg.history import now
+from alloyatlas.kg.provenance import ModelEntry, add_model, read_models
+from alloyatlas.kg.store import Store, revision
+from alloyatlas.kg.terms import read_vocabulary
+from alloyatlas.learning.bundle import load_bundle, save_bundle
+from alloyatlas.learning.models import predictor_class
+from alloyatlas.learning.task import Task, pull
+from alloyatlas.learning.trained import TrainedModel
+
+MAX_SEED = 2**31 - 1
+
+
+def require_seed(seed: int) -> int:
+    if not 0 <= seed <= MAX_SEED:
+        raise ModelError(f"The seed is {seed}; it must be from 0 to {MAX_SEED}.")
+    return seed
+
+
+@dataclass(frozen=True)
+class Library:
+    store: Store
+    folder: Path
+
+    def train(self, task: Task, kind: str, seed: int = 0) -> TrainedModel:
+        predictor_class(kind)  # An unknown name fails before the pull.
+        examples = self.store.read(pull, task)
+        model = TrainedModel.train(task, examples, self.store.read(read_vocabulary), kind, require_seed(seed))
+        model = replace(model, id=secrets.token_hex(5))
+        # The graph names a model only once its files are whole.
+        save_bundle(model, self.folder / model.id)
+        entry = ModelEntry(
+            id=model.id,
+            quantity=task.quantity,
+            collection=task.collection,
+            kind=kind,
+            origin=examples.origin,
+            at=now(),
+            data_hash=model.data_hash,
+            summary=model.predictor.describe(),
+            seed=seed,
+            rows=model.rows,
+        )
+        with self.store.writing() as session:
+            add_model(session, entry, model.samples)
+        return model
+
+    def latest(self, task: Task, kind: str) -> TrainedModel:
+        """The newest model for this task and kind whose bundle is here, or else a new one."""
+        entries = [
+            entry
+            for entry in self.store.read(read_models)
+            if (entry.quantity, entry.collection, entry.kind) == (task.quantity, task.collection, kind)
+            and entry.id.isalnum()
+            and (self.folder / entry.id).is_dir()
+        ]
+        origin = task.origin
+        if origin is None and any(entry.origin != "measured" for entry in entries):
+            origin = self.store.read(pull, task).origin
+        for entry in entries:
+            if entry.origin == (origin or "measured"):
+                return load_bundle(self.folder / entry.id)
+        return self.train(task, kind)
+
+    def staleness(self, model: TrainedModel) -> list[str]:
+        """A note if the graph's data for this model is no longer what it was trained on."""
+        if self.store.read(revision) == model.revision:
+            return []
+        try:
+            examples = self.store.read(pull, model.task)
+        except ModelError:
+            return ["The data is newer than this model: most of its training records have been retired."]
+        if examples.data_hash == model.data_hash:
+            return []
+        current, trained = {record.id for record in examples.records}, set(model.samples)
+        changes = f"{len(current - trained)} records added, {len(trained - current)} retired"
+        if current == trained:
+            changes = "the vocabulary has changed"
+        return [f"The data is newer than this model ({changes}). Run `alloyatlas train` to use it."]

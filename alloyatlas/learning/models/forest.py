@@ -1,0 +1,63 @@
+"""Extremely randomised trees (Geurts, Ernst and Wehenkel, 2006)."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+from typing import Self
+
+import numpy as np
+from sklearn.ensemble import ExtraTreesRegressor
+
+from alloyatlas.learning.cases import Array, Cases
+from alloyatlas.learning.features import Encoder
+from alloyatlas.learning.models.base import Estimate, Predictor, State
+from alloyatlas.learning.models.trees import Trees
+from alloyatlas.learning.task import Examples
+
+TREES = 120
+_LEAVES = 5000
+
+
+@dataclass(frozen=True)
+class Forest(Predictor):
+    """The mean of the trees. Their spread is the model variance; the scatter of near twins, the data variance."""
+
+    kind = "forest"
+    encoder: Encoder
+    trees: Trees
+    noise: float
+
+    @classmethod
+    def fit(cls, examples: Examples, seed: int, trees: int = TREES) -> Self:
+        encoder = Encoder.fit(examples.cases)
+        x, y = _inputs(encoder, examples.cases), examples.target
+        forest = ExtraTreesRegressor(
+            trees, max_features=0.33, min_samples_leaf=max(1, len(y) // _LEAVES), random_state=seed
+        )
+        return cls(encoder, Trees.from_sklearn(forest.fit(x, y)), _twin_variance(x, y))
+
+    def predict(self, cases: Cases) -> Estimate:
+        votes = self.trees.votes(_inputs(self.encoder, cases))[..., 0]
+        return Estimate(votes.mean(1), np.full(len(cases), self.noise), votes.var(1))
+
+    def state(self) -> State:
+        return asdict(self)
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        return cls(Encoder(**state["encoder"]), Trees(**state["trees"]), state["noise"])
+
+
+def _inputs(encoder: Encoder, cases: Cases) -> Array:
+    x = encoder.encode(cases)
+    return x if x.shape[1] else np.zeros((len(x), 1))
+
+
+def _twin_variance(x: Array, y: Array) -> float:
+    """Half the mean squared difference between the closer half of nearest-neighbour pairs."""
+    step = max(1, len(y) // 1000)
+    x, y = x[::step], y[::step]
+    norms = (x**2).sum(1)
+    distances = norms[:, None] + norms - 2 * x @ x.T + np.diag(np.full(len(y), np.inf))
+    close = distances.min(1) <= np.median(distances.min(1))
+    return float(max(np.mean((y - y[distances.argmin(1)])[close] ** 2) / 2, 1e-3 * y.var(), 1e-18))

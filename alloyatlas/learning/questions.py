@@ -1,0 +1,97 @@
+"""Turning what a user types into cases, and predictions into answers."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from alloyatlas.domain.errors import InputError
+from alloyatlas.domain.processing import Route, step_prefixes, step_quantity, step_settings
+from alloyatlas.domain.quantity import Level, Quantity
+from alloyatlas.domain.text import did_you_mean
+from alloyatlas.domain.vocabulary import Vocabulary
+from alloyatlas.learning.cases import Case, Cases
+from alloyatlas.learning.library import Library
+from alloyatlas.learning.neighbours import Neighbour, nearest
+from alloyatlas.learning.trained import TrainedModel
+
+NEIGHBOURS_UP_TO = 1000
+"""Longer lists of alloys are answered without their nearest measured neighbours."""
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """`lower` and `upper` bound a 90 % interval for a new measurement, in `unit`."""
+
+    formula: str
+    value: float
+    lower: float
+    upper: float
+    unit: str
+    in_domain: bool
+    warnings: list[str]
+    assumed: dict[str, Level]
+    """The route, settings and conditions that were not given."""
+    data_deviation: float
+    model_deviation: float
+    """Standard deviations on the modelling scale, before calibration."""
+    nearest: list[Neighbour]
+    model: str
+
+    def as_dict(self) -> dict[str, Any]:
+        return vars(self) | {"nearest": [vars(neighbour) for neighbour in self.nearest]}
+
+
+def input_quantity(name: str, vocabulary: Vocabulary) -> Quantity:
+    """The setting or test condition of this name, which may be a step's, like `annealing_temperature`."""
+    step = step_quantity(name, vocabulary.processes)
+    quantity = vocabulary.quantities.find(name) or (step and step[0])
+    if not quantity or quantity.role == "measurement":
+        known = [q.name for q in vocabulary.quantities if q.role != "measurement"]
+        hint = did_you_mean(name, known) or f" Those are: {', '.join(known)}, and a step's temperature or time."
+        raise InputError(f"{name!r} is not a setting or test condition.{hint}")
+    return quantity
+
+
+def read_levels(given: Mapping[str, Level], vocabulary: Vocabulary) -> dict[str, Level]:
+    """Settings and conditions by their own names and units. A bare number is in the quantity's unit."""
+    levels = {}
+    for name, written in given.items():
+        quantity = input_quantity(name, vocabulary)
+        level = quantity.read_level(str(written), quantity.unit)
+        if level is None:
+            raise InputError(f"{name} has no value.")
+        levels[quantity.name] = level
+    return levels
+
+
+def require_steps(route: Route, levels: Mapping[str, Level], vocabulary: Vocabulary) -> None:
+    """Refuse a step's temperature or time where the route lacks the step, or gives another value."""
+    for name, level in levels.items():
+        if step := step_quantity(name, vocabulary.processes):
+            if name.rpartition("_")[0] not in step_prefixes(s.process for s in route):
+                raise InputError(f"{name} needs {step[1]!r} in the processing route.")
+            if step_settings(route).get(name, level) != level:
+                raise InputError(f"{name} is given twice, in the processing route and as a setting.")
+
+
+def answer(library: Library, model: TrainedModel, rows: Sequence[Case], vocabulary: Vocabulary) -> list[Prediction]:
+    cases = Cases.from_rows(rows, vocabulary.processes)
+    result, notes = model.predict(cases), library.staleness(model)
+    if model.task.collection is None:
+        notes.append(model.notes[0])
+    neighbours = nearest(library.store, model, rows, cases) if len(rows) <= NEIGHBOURS_UP_TO else [[]] * len(rows)
+    assumed: list[dict[str, Level]] = [{} for _ in rows]
+    for name, (missing, level) in result.assumed.items():
+        for i in np.flatnonzero(missing).tolist():
+            assumed[i][name] = level
+    numbers = np.column_stack([result.value, result.lower, result.upper, result.data_deviation, result.model_deviation])
+    return [
+        Prediction(row.composition.formula, *n[:3], model.quantity.unit, inside, texts + notes, used, *n[3:], near, model.id)
+        for row, n, inside, texts, used, near in zip(
+            rows, numbers.tolist(), (result.excess == 0).tolist(), result.warnings(), assumed, neighbours, strict=True
+        )
+    ]

@@ -1,0 +1,139 @@
+"""A task names what to learn; its examples are pulled from the graph."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from alloyatlas.domain.errors import ModelError
+from alloyatlas.domain.quantity import Quantity
+from alloyatlas.domain.record import ORIGINS, Measurement, Record
+from alloyatlas.domain.repeats import find_repeats
+from alloyatlas.domain.text import did_you_mean
+from alloyatlas.domain.values import BOUNDS
+from alloyatlas.domain.vocabulary import Vocabulary
+from alloyatlas.kg.records import count_by_collection, read_records
+from alloyatlas.kg.store import Session, revision
+from alloyatlas.kg.terms import read_vocabulary
+from alloyatlas.learning.cases import Array, Case, Cases
+
+MIN_ROWS = 8
+
+
+@dataclass(frozen=True)
+class Task:
+    quantity: str
+    collection: str | None = None
+    """None is every collection."""
+    origin: str | None = None
+    """None is the measured values or, where there are none, the computed ones. Origins are never mixed."""
+
+
+@dataclass(frozen=True)
+class Examples:
+    """One row for each measurement of the quantity."""
+
+    quantity: Quantity
+    cases: Cases
+    target: Array
+    """On the modelling scale: the natural logarithm for a log-scale quantity."""
+    records: Sequence[Record]
+    repeat: Array
+    """Rows that report the same measurement share a number."""
+    notes: tuple[str, ...] = ()
+    origin: str = "measured"
+    revision: int = 0
+
+    @classmethod
+    def from_rows(
+        cls, quantity: Quantity, rows: Sequence[tuple[Record, Measurement]], vocabulary: Vocabulary
+    ) -> Examples:
+        defaults = condition_defaults(quantity, vocabulary)
+        cases = [Case(r.composition, r.route, {**defaults, **dict(r.settings), **dict(m.conditions)}) for r, m in rows]
+        values = np.array([measured.value for _, measured in rows])
+        return cls(
+            quantity,
+            Cases.from_rows(cases, vocabulary.processes),
+            np.log(values) if quantity.log_scale else values,
+            [record for record, _ in rows],
+            linked(len(rows), list(find_repeats(rows))),
+        )
+
+    def __len__(self) -> int:
+        return len(self.target)
+
+    def take(self, rows: Array) -> Examples:
+        records = [self.records[i] for i in rows]
+        return replace(
+            self, cases=self.cases.take(rows), target=self.target[rows], records=records, repeat=self.repeat[rows]
+        )
+
+    @property
+    def data_hash(self) -> str:
+        rows = [(r.id, [step.process for step in r.route], r.phases) for r in self.records]
+        return hashlib.sha256(ascii((rows, self.cases.routes)).encode()).hexdigest()
+
+
+def linked(count: int, pairs: Sequence[tuple[int, int]] | Array) -> Array:
+    """Number `count` things so that the two of each pair share a number."""
+    first, second = np.reshape(np.asarray(pairs, int), (-1, 2)).T
+    graph = coo_array((np.ones(len(first)), (first, second)), shape=(count, count))
+    return np.asarray(connected_components(graph, directed=False)[1])
+
+
+def condition_defaults(quantity: Quantity, vocabulary: Vocabulary) -> dict[str, float]:
+    return {q.name: float(q.default) for q in vocabulary.quantities if q.default is not None and q.applies_to(quantity)}
+
+
+def pull(session: Session, task: Task) -> Examples:
+    """The task's current measurements. Bounds such as `>1000` are left out, and the notes say so."""
+    vocabulary = read_vocabulary(session)
+    quantity = vocabulary.quantities[task.quantity]
+    records = read_records(session, quantity=quantity.name, collection=task.collection)
+    rows = [(record, m) for record in records for m in record.measurements if m.quantity == quantity.name]
+    if not rows:
+        raise ModelError(_why_empty(session, task))
+    origins = Counter(measured.origin for _, measured in rows)
+    origin = task.origin or ("computed" if "measured" not in origins and "computed" in origins else "measured")
+    if origin not in ORIGINS:
+        raise ModelError(f"The origin {origin!r} is not one of {', '.join(ORIGINS)}.")
+    notes = [
+        f"{count} {other} values are left out; ask for that origin to use them instead."
+        for other, count in origins.items()
+        if other != origin
+    ]
+    rows = [(record, m) for record, m in rows if m.origin == origin]
+    if bounds := sum(m.qualifier in BOUNDS for _, m in rows):
+        notes.append(f"{bounds} values are only bounds, and are left out.")
+        rows = [(record, m) for record, m in rows if m.qualifier not in BOUNDS]
+    if len(rows) < MIN_ROWS:
+        found = f"A model needs {MIN_ROWS} {origin} values of {quantity.name}, and there are {len(rows)}."
+        raise ModelError(" ".join([found, *notes]))
+    if task.collection is None:
+        names = ", ".join(sorted({record.collection for record, _ in rows}))
+        notes.insert(0, f"No collection was named, so all current records of {quantity.name} are used: {names}.")
+    stated = Counter(name for _, measured in rows for name, _ in measured.conditions)
+    for name, default in condition_defaults(quantity, vocabulary).items():
+        if 0 < stated[name] < len(rows):
+            level = vocabulary.quantities[name].format(default)
+            notes.append(f"{len(rows) - stated[name]} values state no {name}, and are taken to be at {level}.")
+    if quantity.caveat:
+        notes.append(quantity.caveat)
+    examples = Examples.from_rows(quantity, rows, vocabulary)
+    return replace(examples, notes=tuple(notes), origin=origin, revision=revision(session))
+
+
+def _why_empty(session: Session, task: Task) -> str:
+    collections = count_by_collection(session)
+    if not collections:
+        return "The graph has no records yet. Start with `alloyatlas datasets load mpea`, or import a table."
+    if task.collection is not None and task.collection not in collections:
+        hint = did_you_mean(task.collection, collections)
+        return f"There is no collection {task.collection!r}.{hint} The graph has: {', '.join(collections)}."
+    return f"{task.collection or 'The graph'} has no values of {task.quantity}."

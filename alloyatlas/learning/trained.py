@@ -1,0 +1,144 @@
+"""A model ready for questions: a predictor with its calibration, its domain and what it was trained on."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from alloyatlas.domain.errors import ModelError
+from alloyatlas.domain.processing import step_quantity
+from alloyatlas.domain.quantity import Level, Quantity
+from alloyatlas.domain.vocabulary import Vocabulary
+from alloyatlas.learning.calibration import Width, calibrate, naive_half_width
+from alloyatlas.learning.cases import Array, Cases
+from alloyatlas.learning.models import predictor_class
+from alloyatlas.learning.models.base import Predictor
+from alloyatlas.learning.support import Finding, Support, fixed_finding
+from alloyatlas.learning.task import Examples, Task, condition_defaults
+
+_REGIMES = ("known alloys at new settings", "unseen alloys", "unseen sets of elements")
+_CHUNK = 20_000
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """One entry for each case. `value`, `lower` and `upper` are in the quantity's own unit."""
+
+    value: Array
+    lower: Array
+    upper: Array
+    data_deviation: Array
+    model_deviation: Array
+    """Both on the modelling scale, before calibration."""
+    findings: Sequence[Finding]
+    assumed: dict[str, tuple[Array, Level]]
+
+    @property
+    def uncertainty(self) -> Array:
+        """Half the width of the 90 % interval."""
+        return np.asarray((self.upper - self.lower) / 2)
+
+    @property
+    def excess(self) -> Array:
+        """Zero inside the model's domain, and growing outside it."""
+        return sum((f.excess for f in self.findings if f.leaves_domain), np.zeros(len(self.value)))
+
+    def warnings(self) -> list[list[str]]:
+        """For each case, those that put it out of domain first."""
+        texts: list[list[str]] = [[] for _ in self.value]
+        for finding in sorted(self.findings, key=lambda finding: not finding.leaves_domain):
+            for i in np.flatnonzero(finding.excess).tolist():
+                texts[i].append(finding.message(i))
+        return texts
+
+
+@dataclass(frozen=True)
+class TrainedModel:
+    task: Task
+    quantity: Quantity
+    predictor: Predictor
+    support: Support
+    widths: list[Width]
+    """By novelty: a known alloy, a new alloy, a new set of elements."""
+    naive_half_width: float
+    scores: dict[str, dict[str, float]]
+    """Held-out errors by protocol."""
+    units: dict[str, str]
+    defaults: dict[str, float]
+    seed: int
+    rows: int
+    samples: list[str]
+    sample_fractions: Array
+    """(samples, `support.elements`)"""
+    data_hash: str
+    revision: int
+    notes: list[str]
+    id: str = ""
+
+    @classmethod
+    def train(cls, task: Task, examples: Examples, vocabulary: Vocabulary, kind: str, seed: int) -> TrainedModel:
+        if np.ptp(examples.target) == 0:
+            raise ModelError(f"Every value of {task.quantity} is the same, so there is nothing to learn.")
+        model, support = predictor_class(kind), Support.fit(examples.cases)
+        (predictor,) = model.fit_many([examples], seed)
+        widths, scores = calibrate(model, examples, seed)
+        first_rows = {record.id: i for i, record in enumerate(examples.records)}
+        steps = (step_quantity(name, vocabulary.processes) for name in support.numbers)
+        inputs = [*(q for q in vocabulary.quantities if q.role != "measurement"), *(s[0] for s in steps if s)]
+        return cls(
+            task=replace(task, origin=examples.origin),
+            quantity=examples.quantity,
+            predictor=predictor,
+            support=support,
+            widths=widths,
+            naive_half_width=naive_half_width(examples),
+            scores=scores,
+            units={quantity.name: quantity.unit for quantity in inputs},
+            defaults=condition_defaults(examples.quantity, vocabulary),
+            seed=seed,
+            rows=len(examples),
+            samples=list(first_rows),
+            sample_fractions=examples.cases.fractions_of(support.elements)[list(first_rows.values())],
+            data_hash=examples.data_hash,
+            revision=examples.revision,
+            notes=list(examples.notes),
+        )
+
+    def predict(self, cases: Cases) -> Predictions:
+        """Values with 90 % intervals. Outside the domain, no interval is narrower than the plain mean's."""
+        defaulted: dict[str, tuple[Array, Level]] = {n: (np.isnan(cases.number(n)), v) for n, v in self.defaults.items()}
+        numbers = {name: np.nan_to_num(cases.number(name), nan=value) for name, value in self.defaults.items()}
+        cases, assumed = self.support.complete(replace(cases, numbers=cases.numbers | numbers))
+        parts = [self.predictor.predict(cases.take(slice(i, i + _CHUNK))) for i in range(0, len(cases), _CHUNK)]
+        mean, data, model = np.concatenate(parts, axis=1)
+        distance, novelty = self.support.locate(cases)
+        findings = [*self.support.findings(cases, distance, self.units), *self._remarks(novelty, assumed)]
+        result = Predictions(mean, mean, mean, np.sqrt(data), np.sqrt(model), findings, assumed | defaulted)
+        half = np.choose(novelty, [width.half(np.sqrt(data + model)) for width in self.widths])
+        half = np.where(result.excess > 0, np.maximum(half, self.naive_half_width), half)
+        lowest, highest = self.quantity.minimum, self.quantity.maximum
+        value = np.clip(self._physical(mean), lowest, highest)
+        centre = mean if self.quantity.log_scale else value
+        lower, upper = (np.clip(self._physical(centre + sign * half), lowest, highest) for sign in (-1, 1))
+        return replace(result, value=value, lower=lower, upper=upper)
+
+    def _physical(self, values: Array) -> Array:
+        return np.exp(np.clip(values, -200, 200)) if self.quantity.log_scale else values
+
+    def _remarks(self, novelty: Array, assumed: dict[str, tuple[Array, Level]]) -> list[Finding]:
+        remarks = []
+        for regime, width in enumerate(self.widths):
+            if not width.skilled:
+                evidence = "too few to test on" if width.r2 is None else f"held-out R² {width.r2:.2f}"
+                text = f"This model has no skill on {_REGIMES[regime]} ({evidence}). Treat the value as a guess."
+                remarks.append(fixed_finding(novelty == regime, True, text))
+        for name, (missing, level) in assumed.items():
+            if name == "processing" or self.support.varies(name):
+                shown = repr(level) if isinstance(level, str) else f"{level:.4g} {self.units.get(name, '')}".strip()
+                text = f"No {name} was given, so the prediction is for {shown}, the usual in the training data."
+                remarks.append(fixed_finding(missing, False, text))
+        if self.quantity.caveat:
+            remarks.append(fixed_finding(np.ones(len(novelty)), False, self.quantity.caveat))
+        return remarks
