@@ -19,6 +19,9 @@ from alloyatlas.learning.questions import read_levels
 from alloyatlas.learning.task import Task
 from alloyatlas.learning.trained import Predictions, TrainedModel
 
+Request = tuple[Task, str | None, tuple[tuple[str, Level], ...]]
+"""The task, the kind of model (None for a rule) and the test conditions."""
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -55,11 +58,11 @@ def resolve(spec: Specification, space: Space, library: Library, vocabulary: Voc
     targets: Sequence[Target] = [*spec.objectives, *spec.constraints]
     # Every name is checked before any model is trained.
     requests = [_request(target, spec, vocabulary) for target in targets]
-    made: dict[object, Criterion] = {}
+    made: dict[Request, Criterion] = {}
     for request in requests:
         if request not in made:
             task, kind, conditions = request
-            name, taken = task.quantity, sum(other.quantity == task.quantity for other, *_ in made)  # type: ignore[misc]
+            name, taken = task.quantity, sum(other.quantity == task.quantity for other, *_ in made)
             source = library.latest(task, kind) if kind else RULES[name]
             made[request] = Criterion(f"{name}_{taken + 1}" if taken else name, source, dict(conditions))
     models = [c.source for c in made.values() if isinstance(c.source, TrainedModel)]
@@ -71,10 +74,7 @@ def resolve(spec: Specification, space: Space, library: Library, vocabulary: Voc
     return [made[request] for request in requests]
 
 
-def _request(
-    target: Target, spec: Specification, vocabulary: Vocabulary
-) -> tuple[Task, str | None, tuple[tuple[str, Level], ...]]:
-    """The task, the kind of model (None for a rule) and the test conditions."""
+def _request(target: Target, spec: Specification, vocabulary: Vocabulary) -> Request:
     name = target.quantity.lower()
     if name in RULES and not (target.model or target.collection):
         if target.of == "uncertainty":

@@ -35,7 +35,12 @@ def write_report(run: DesignRun, folder: Path) -> None:
 def _table(run: DesignRun) -> list[list[Cell]]:
     every = run.candidates or run.nearest_misses
     elements = sorted({symbol for candidate in every for symbol in candidate.composition.elements})
-    header: list[Cell] = ["rank", "formula", *(f"{e} ({basis}%)" for basis in ("at", "wt") for e in elements), "processing"]
+    header: list[Cell] = [
+        "rank",
+        "formula",
+        *(f"{e} ({basis}%)" for basis in ("at", "wt") for e in elements),
+        "processing",
+    ]
     header += [name if unit in (TEXT, "") else f"{name} ({unit})" for name, unit in run.setting_units.items()]
     for name, figure in every[0].predictions.items():
         header += [f"predicted {name}{end} ({figure.unit})" for end in ("", " lower", " upper")]
@@ -68,7 +73,13 @@ def pareto_figure(run: DesignRun) -> go.Figure:
         bars = None
         if of == "value" and any(f.uncertainty for f in figures):
             above, below = [f.upper - f.value for f in figures], [f.value - f.lower for f in figures]
-            bars = {"array": above, "arrayminus": below, "color": "rgba(90,110,135,.3)", "thickness": 1, "width": 0}
+            bars = {
+                "array": above,
+                "arrayminus": below,
+                "color": "rgba(90,110,135,.3)",
+                "thickness": 1,
+                "width": 0,
+            }
         title = f"{objectives[index]}, {figures[0].unit}".replace("_", " ") + (", with 90 % interval" if bars else "")
         return [getattr(f, of) for f in figures], bars, escape(title)
 
@@ -84,7 +95,9 @@ def pareto_figure(run: DesignRun) -> go.Figure:
         if len(objectives) > 2:
             colours, _, title = axis(2, group)
             marker |= {"color": colours, "coloraxis": "coloraxis"}
-            figure.update_layout(coloraxis={"colorscale": "Viridis", "colorbar": {"title": {"text": title, "side": "right"}}})
+            figure.update_layout(
+                coloraxis={"colorscale": "Viridis", "colorbar": {"title": {"text": title, "side": "right"}}}
+            )
         figure.add_scatter(
             x=x,
             y=y,

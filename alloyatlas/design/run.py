@@ -107,7 +107,6 @@ def run_design(spec: Specification, library: Library, progress: Progress | None 
     found = _describe(spec, space, points, criteria, library)
     models = {c.source.id: c.source for c in criteria if isinstance(c.source, TrainedModel)}
     notes = [note for model in models.values() for note in library.staleness(model)]
-    notes += [model.notes[0] for model in models.values() if model.task.collection is None]
     if not feasible:
         notes.insert(0, _why_none(found))
     run = DesignRun(
@@ -120,7 +119,12 @@ def run_design(spec: Specification, library: Library, progress: Progress | None 
         notes=notes,
     )
     with library.store.writing() as session:
-        stored = {"id": run.id, "at": now(), "specification": spec.model_dump_json(), "seed": spec.search.seed}
+        stored = {
+            "id": run.id,
+            "at": now(),
+            "specification": spec.model_dump_json(),
+            "seed": spec.search.seed,
+        }
         add_run(session, stored, models, [_as_node(candidate) for candidate in run.candidates])
     return run
 
@@ -129,7 +133,9 @@ def _describe(
     spec: Specification, space: Space, points: Points, criteria: list[Criterion], library: Library
 ) -> list[Candidate]:
     rows = space.rows(points)
-    candidates = [Candidate(row.composition, format_route(row.route), dict(row.levels), {}, True, [], []) for row in rows]
+    candidates = [
+        Candidate(row.composition, format_route(row.route), dict(row.levels), {}, True, [], []) for row in rows
+    ]
     for name, criterion in {criterion.name: criterion for criterion in criteria}.items():
         cases, source = space.cases(points, criterion.conditions), criterion.source
         result = criterion.predict(cases)
@@ -152,7 +158,9 @@ def _describe(
             value = getattr(candidate.predictions[criterion.name], constraint.of)
             for limit, sign, word in ((constraint.min, -1, "at least"), (constraint.max, 1, "at most")):
                 if limit is not None and sign * (value - limit) > 1e-9 * abs(limit):
-                    candidate.misses.append(f"{constraint} is {value:.4g} {criterion.unit}, and must be {word} {limit:g}")
+                    candidate.misses.append(
+                        f"{constraint} is {value:.4g} {criterion.unit}, and must be {word} {limit:g}"
+                    )
     return candidates
 
 

@@ -39,7 +39,9 @@ class Space:
     def __init__(self, spec: Specification, vocabulary: Vocabulary) -> None:
         self.composition = CompositionSpace(spec.composition)
         self._basis = spec.composition.basis
-        self.routes: list[Route] = [read_route(text, vocabulary.processes)[0] for text in spec.processing.routes] or [()]
+        self.routes: list[Route] = [read_route(text, vocabulary.processes)[0] for text in spec.processing.routes] or [
+            ()
+        ]
         self.fixed = read_levels({n: v for n, v in spec.settings.items() if not isinstance(v, tuple)}, vocabulary)
         self.ranges = {
             input_quantity(name, vocabulary).name: _read_range(name, limits, vocabulary)
@@ -80,7 +82,10 @@ class Space:
     def cases(self, points: Points, conditions: Mapping[str, Level]) -> Cases:
         numbers = {name: values[points.route] for name, values in self._held.items()}
         words = {}
-        given: dict[str, Level | Array] = {**self.fixed, **dict(zip(self.ranges, points.settings.T, strict=True))}
+        given: dict[str, Level | Array] = {
+            **self.fixed,
+            **dict(zip(self.ranges, points.settings.T, strict=True)),
+        }
         for name, level in {**given, **conditions}.items():
             if isinstance(level, str):
                 words[name] = np.full(len(points.route), level.lower(), object)
@@ -99,8 +104,8 @@ class Space:
             route = self.routes[index]
             steps = tuple(
                 step._replace(
-                    temperature=levels.get(f"{prefix}_temperature", step.temperature),  # type: ignore[arg-type]
-                    duration=levels.get(f"{prefix}_time", step.duration),  # type: ignore[arg-type]
+                    temperature=levels.get(f"{prefix}_temperature", step.temperature),
+                    duration=levels.get(f"{prefix}_time", step.duration),
                 )
                 for step, prefix in zip(route, step_prefixes(s.process for s in route), strict=True)
             )

@@ -7,7 +7,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from alloyatlas.domain.composition import ATOMIC_MASS, Basis, read_basis
 from alloyatlas.domain.errors import DesignError
@@ -43,9 +51,9 @@ class CompositionRules(_Section):
         min_length=1, max_length=30
     )
     balance: Symbol | None = None
-    max_elements: int | None = Field(None, ge=1)
+    max_elements: int | None = Field(default=None, ge=1)
     min_if_present: Percent = 0
-    step: float | None = Field(None, ge=1e-4, le=100)
+    step: float | None = Field(default=None, ge=1e-4, le=100)
 
     @field_validator("basis", mode="before")
     @classmethod
@@ -61,7 +69,7 @@ class CompositionRules(_Section):
 
 
 class Routes(_Section):
-    routes: list[str] = Field([], max_length=100)
+    routes: list[str] = Field(default=[], max_length=100)
 
 
 class Target(_Section):
@@ -95,9 +103,9 @@ class Constraint(Target):
 
 
 class Search(_Section):
-    population: int = Field(50, ge=4, le=1000)
-    generations: int = Field(150, ge=1, le=20_000)
-    seed: int = Field(0, ge=0, lt=2**31)
+    population: int = Field(default=50, ge=4, le=1000)
+    generations: int = Field(default=150, ge=1, le=20_000)
+    seed: int = Field(default=0, ge=0, lt=2**31)
     domain: Literal["trusted", "explore"] = "trusted"
 
 
@@ -108,7 +116,7 @@ class Specification(_Section):
     settings: dict[str, Range | float | str] = {}
     conditions: dict[str, float | str] = {}
     objectives: list[Objective] = Field(min_length=1, max_length=20)
-    constraints: list[Constraint] = Field([], max_length=50)
+    constraints: list[Constraint] = Field(default=[], max_length=50)
     search: Search = Search()
 
     @classmethod
@@ -129,7 +137,8 @@ class Specification(_Section):
 
 
 def _explained(error: ValidationError) -> list[str]:
-    keys = {key for section in (*_Section.__subclasses__(), Objective, Constraint) for key in section.model_fields}
+    sections: list[type[_Section]] = [*_Section.__subclasses__(), Objective, Constraint]
+    keys = {key for section in sections for key in section.model_fields}
     lines: dict[str, str] = {}
     for problem in error.errors():
         location = problem["loc"][:2] if problem["loc"][:1] == ("settings",) else problem["loc"]

@@ -19,6 +19,9 @@ Basis = Literal["at", "wt"]
 ATOMIC_MASS: dict[str, float] = {e.symbol: e.mass for e in periodictable.elements if e.number > 0}
 ATOMIC_NUMBER: dict[str, int] = {e.symbol: e.number for e in periodictable.elements if e.number > 0}
 
+ALLOYABLE = frozenset({symbol for symbol, z in ATOMIC_NUMBER.items() if z <= 83} | {"Th", "U", "Np", "Pu"})
+"""Leaves out the elements whose symbols are likelier to mean something else: No, Ra, Md, Db."""
+
 TRACE = 0.1
 """Below this many at%, an alloy's identity keeps two figures in place of two decimals."""
 

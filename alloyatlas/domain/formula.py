@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from alloyatlas.domain.composition import (
+    ALLOYABLE,
     ATOMIC_MASS,
-    ATOMIC_NUMBER,
     BASIS_PATTERN,
     TOTAL_TOLERANCE,
     Basis,
@@ -30,7 +30,6 @@ _ADDITION = re.compile(rf"({_AMOUNT})? ?([A-Z][a-z]?)")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 # Pairs of one-letter elements that are far likelier to be a metal typed in capitals.
 _SHOUTED = re.compile("CO|NI|NB|SI|CU|HF|SN|SC|PB|BI|IN|YB|HO|OS")
-_ALLOYABLE = {symbol for symbol, z in ATOMIC_NUMBER.items() if z <= 83} | {"Th", "U", "Np", "Pu"}
 # Bases of EN designations such as AlMg3 and CuSn6, in which a number is the wt% of the element before it.
 _DESIGNATION_BASES = {"Al", "Mg", "Cu", "Zn", "Ti"}
 
@@ -168,7 +167,7 @@ def _parse(tokens: Iterator[re.Match[str]], text: str, closer: str | None, depth
 
 
 def _element(symbol: str, text: str) -> str:
-    if symbol in _ALLOYABLE or (symbol in ATOMIC_MASS and symbol[1:] not in "xyz"):
+    if symbol in ALLOYABLE or (symbol in ATOMIC_MASS and symbol[1:] not in "xyz"):
         return symbol
     if symbol[0] in ATOMIC_MASS and symbol[1:] in ("x", "y", "z"):
         raise FormulaError(f"{symbol[1]} has no value. Replace it with a number.")
@@ -180,9 +179,9 @@ def _recased(text: str) -> str:
 
     def proper(match: re.Match[str]) -> str:
         pair = match[0].title()
-        return pair if pair in _ALLOYABLE else match[0]
+        return pair if pair in ALLOYABLE else match[0]
 
-    two_letters = "|".join(sorted(_ALLOYABLE, key=lambda symbol: (-len(symbol), symbol)))
+    two_letters = "|".join(sorted(ALLOYABLE, key=lambda symbol: (-len(symbol), symbol)))
     guess = re.sub(two_letters, proper, text, flags=re.IGNORECASE)
     readable = not re.search("[A-Za-z]", re.sub(two_letters, "", guess))
     return f" Element symbols are case-sensitive: try {guess}." if readable and guess != text else ""

@@ -1,8 +1,10 @@
 """Reading a processing route from free text: `annealed at 1000 °C for 3 h, WQ`."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import groupby
 from typing import NamedTuple
 
 from alloyatlas.domain.errors import InputError
@@ -19,7 +21,7 @@ _N = r"-?\d{1,6}(?:[.,]\d{1,6})?"
 _ALONE = r"(?<![\d.,-])"
 _SPAN = re.compile(rf"{_ALONE}{_N} ?(?:°? ?[CFK]|h)? ?(?:-|to|~) ?{_N} ?(?:°? ?[CFK]|h|min)\b(?<![CFK]-\d h)")
 _RATE = re.compile(rf"{_N} ?°? ?[CK] ?(?:/ ?(?:min|s|h)\b|(?:min|s|h) ?-1)", re.IGNORECASE)
-_TEMPERATURE = re.compile(rf"(?<![\d.,])((?<!\w)-)?(\d{{1,4}}(?:[.,]\d{{1,3}})?) ?(?:°|deg\.?|o)? ?([CFK])\b", re.I)
+_TEMPERATURE = re.compile(r"(?<![\d.,])((?<!\w)-)?(\d{1,4}(?:[.,]\d{1,3})?) ?(?:°|deg\.?|o)? ?([CFK])\b", re.I)
 _HOURS = {"s": 1 / 3600, "m": 1 / 60, "h": 1.0, "d": 24.0, "w": 168.0}
 _DURATION = re.compile(
     r"(?<![\d.,])(\d{1,6}(?:[.,]\d{1,3})?) ?(h(?:rs?|ours?)?|min(?:ute)?s?|s(?:ec(?:ond)?s?)?|d(?:ays?)?|weeks?)\b",
@@ -68,7 +70,9 @@ def read_route(written: str, processes: Glossary[Term]) -> tuple[Route, list[str
             continue
         words, holds, unread = _take_numbers(fragment)
         if unread:
-            remarks.append(f"In {fragment!r}, {unread!r} is not one temperature or time with its unit, so it is not used.")
+            remarks.append(
+                f"In {fragment!r}, {unread!r} is not one temperature or time with its unit, so it is not used."
+            )
         names = _known_phrases(words, processes)
         if names is None:
             names = [" ".join(words).lower()]
@@ -149,7 +153,7 @@ def _append(steps: list[Step], names: list[str], holds: list[Hold], written: str
     if holds and not holders and (not names or holds[0][1] is not None):  # "1000 °C/3 h/WQ"
         holders = ["heat treatment"]
         names = holders + names
-    holder = (holders or names or [None])[0]
+    holder = next(iter(holders or names), None)
     for name in names:
         for temperature, duration in holds if holds and name == holder else [(None, None)]:
             steps.append(Step(name, temperature, duration, written))
@@ -184,3 +188,27 @@ def step_quantity(name: str, processes: Glossary[Term]) -> tuple[Quantity, str] 
     if match[3].startswith("temp"):
         return Quantity(f"{prefix}_temperature", "°C", "setting", minimum=-273.15), term.name
     return Quantity(f"{prefix}_time", "h", "setting", minimum=0), term.name
+
+
+def with_step_setting(written: str, name: str, value: float, processes: Glossary[Term]) -> str:
+    """The route's text with a setting such as `annealing_temperature` written into its step, added if need be."""
+    route = read_route(written, processes)[0]
+    if step_settings(route).get(name) == value:
+        return written
+    prefix, _, kind = name.rpartition("_")
+    phrase = f" at {value:g} °C" if kind == "temperature" else f" for {value:g} h"
+    owner = dict(zip(step_prefixes(step.process for step in route), route, strict=True)).get(prefix)
+    parts = [text for text, _ in groupby(step.as_written for step in route)]
+    if owner:
+        parts[
+            len(parts) - 1 - parts[::-1].index(owner.as_written)
+            if prefix[-1].isdigit()
+            else parts.index(owner.as_written)
+        ] += phrase
+    elif found := step_quantity(name, processes):
+        parts.append(found[1] + phrase)
+    text = "; ".join(parts)
+    result = step_settings(read_route(text, processes)[0])
+    if name in step_settings(route) or not math.isclose(result.get(name, math.nan), value, rel_tol=1e-3):
+        raise InputError(f"{name} {value:g} does not fit the route {written!r}. Write it in one place only.")
+    return text

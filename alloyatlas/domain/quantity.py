@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from alloyatlas.domain.errors import InputError, UnitError
-from alloyatlas.domain.text import is_blank, key, quoted, tidy
+from alloyatlas.domain.text import is_blank, key, quoted, slug, tidy
 from alloyatlas.domain.units import convert
 from alloyatlas.domain.values import DecimalMark, Value, read_value
 
@@ -39,8 +39,6 @@ class Quantity:
     """What a condition is taken to be when nobody states it."""
     aliases: Mapping[str, Level] = field(default_factory=dict)
     """Words that stand for a level: `RT` for 25, `T` for `tension`."""
-    caveat: str = ""
-    """What to say wherever this quantity's numbers are shown."""
 
     def applies_to(self, measured: "Quantity") -> bool:
         return not self.test or not measured.test or self.test == measured.test
@@ -83,3 +81,10 @@ class Quantity:
         else:
             return
         raise InputError(f"{self.name} is {self.format(number)}, but must be {limit}. Check its sign and unit.")
+
+
+def z_score_quantity(collection: str, name: str, base: Quantity | None) -> Quantity:
+    """A z-score means something only within its collection: `ni_ded_hardness_z`, never `hardness`."""
+    plain = base.name if base else slug(name)
+    full = plain if plain.endswith("_z") else f"{slug(collection)}_{plain}_z"
+    return Quantity(full, Z_SCORE, base.role if base else "measurement")

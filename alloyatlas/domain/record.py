@@ -34,6 +34,8 @@ class Measurement(NamedTuple):
     origin: Origin = "measured"
     conditions: Levels = ()
     as_written: str | None = None
+    caveat: str | None = None
+    """What to say wherever this number, or a prediction learned from it, is shown."""
 
 
 @dataclass(frozen=True)

@@ -26,10 +26,31 @@ _WHOLE = {
 _CUSTOMARY = {
     name.lower(): name
     for name in [
-        *("MPa", "GPa", "kPa", "Pa", "ksi", "psi", "V", "mV", "A", "mA", "uA", "nA", "W", "kW", "J", "K", "N"),
+        *(
+            "MPa",
+            "GPa",
+            "kPa",
+            "Pa",
+            "ksi",
+            "psi",
+            "V",
+            "mV",
+            "A",
+            "mA",
+            "uA",
+            "nA",
+            "W",
+            "kW",
+            "J",
+            "K",
+            "N",
+        ),
         *("m", "cm", "mm", "um", "nm", "g", "kg", "gf", "kgf", "s", "min", "h", "eV", "meV", "mol", "L"),
     ]
 } | {"hrs": "h", "sec": "s", "mins": "min", "micron": "um", "microns": "um"}
+_SCALES = re.compile(
+    r"z|HR[A-F]|HBW?|HK|mpy|cycles|% ?IACS|a\.u\.|emu/g|MPa ?[·*]? ?(?:√ ?m|m ?\^?(?:0\.5|1[/⁄]2))", re.I
+)
 _FACTOR = re.compile(r"(/ ?)?([^\W\d]+|%)(?: ?(?:\^|\*\*)? ?(-?[1-4]))?(?!\d) ?")
 
 
@@ -49,6 +70,7 @@ def _registry() -> pint.UnitRegistry:
 def _parse(written: str, *, recase: bool) -> pint.Unit | None:
     """A product of powers: `µA/cm²`, `uA cm-2`, `W/(m K)`. Anything else is not a unit."""
     text = re.sub(r"[${}\\]", "", tidy(written).replace(r"\mu", "u").replace(r"^\circ", "°")).replace("μ", "u")
+    text = re.sub(r"(?<=W/)mK$|(?<=W/\()mK(?=\))", "m K", text)  # a conductivity, not watts per millikelvin
     if not text or len(text) > MAX_LENGTH:
         return None
     registry = _registry()
@@ -91,7 +113,14 @@ def _conversion(unit: str, to: str) -> tuple[float, float] | None:
 
 
 def is_unit(text: str) -> bool:
-    return _parse(text, recase=True) is not None
+    """Whether text is a unit, be it one that converts to no other, like HRC."""
+    return bool(_SCALES.fullmatch(tidy(text))) or _parse(text, recase=True) is not None
+
+
+def is_plain_unit(text: str) -> bool:
+    """Whether text is a unit even with no brackets to say so: `MPa`, but not `year`, `grade` or `in`."""
+    first = re.match(r"[^\W\d]+|[%°]", tidy(text).replace("μ", "u"))
+    return bool(first and (first[0].lower() in {*_CUSTOMARY, "%", "°", "hv", "hrc", "hb"}) and is_unit(text))
 
 
 def convertible(unit: str, to: str) -> bool:

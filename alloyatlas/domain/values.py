@@ -10,7 +10,9 @@ from alloyatlas.domain.text import is_blank, quoted, tidy
 
 MAX_LENGTH = 200
 
-DecimalMark = Literal[".", ","]
+DecimalMark = Literal[".", ",", "?"]
+"""`?` is for files that could well use either, so that `1.234` is as ambiguous as `1,234`."""
+
 BOUNDS = frozenset({"<", "<=", ">", ">="})
 
 _SUPERSCRIPTS = re.compile("(?<=10)[⁻⁺]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
@@ -35,19 +37,23 @@ class Value(NamedTuple):
     unit: str = ""
 
 
-def decimal_mark(cells: Iterable[str]) -> DecimalMark | None:
-    """The one decimal mark that these cells prove. `1,234` proves nothing."""
-    marks = set()
-    for cell in set(cells):
+def decimal_marks(cells: Iterable[str]) -> set[DecimalMark]:
+    """The decimal marks that these cells prove. `1,234` proves nothing."""
+    marks: set[DecimalMark] = set()
+    distinct = set(cells)
+    possible = {mark for mark in ".," if any(mark in cell for cell in distinct)}
+    for cell in distinct:
+        if marks == possible:
+            break
         found = _NUMBER.match(cell.lstrip("<>~≈≤≥= ")[:MAX_LENGTH])
         if found and (used := re.findall("[.,]", found[2])) and (found[3] or not _GROUPED.fullmatch(found[2])):
             marks.add(used[-1])
-    return None if len(marks) != 1 else "," if "," in marks else "."
+    return marks
 
 
 def read_value(written: str, mark: DecimalMark | None = None) -> Value | None:
     """Read a cell; None where it is blank. `mark` settles numbers such as `1,234`."""
-    if mark != "," and _PLAIN.fullmatch(written):
+    if mark in (None, ".") and _PLAIN.fullmatch(written):
         return Value(float(written))
     if len(written) > MAX_LENGTH:
         raise InputError(f"A value may have {MAX_LENGTH} characters; this one has {len(written)}.")
@@ -87,11 +93,12 @@ def _number(match: re.Match[str], mark: DecimalMark | None) -> float:
     sign, digits, power = match[1], re.sub("[ ']", "", match[2]).rstrip("."), match[3]
     if not power and (grouped := _GROUPED.fullmatch(digits)) and digits == match[2]:
         separator = grouped[1]
-        if digits.count(separator) > 1 or (mark and mark != separator):
+        if digits.count(separator) > 1 or (mark in (".", ",") and mark != separator):
             digits = digits.replace(separator, "")
-        elif separator == "," and mark is None:
+        elif mark == "?" or (separator == "," and mark is None):
             raise InputError(
-                f"{digits!r} could be {digits.replace(',', '')} or {digits.replace(',', '.')}. Write one of those."
+                f"{digits!r} could be {digits.replace(separator, '')} or about {digits.partition(separator)[0]}. "
+                'Write it without doubt, or add decimal = "." or decimal = "," to a mapping file.'
             )
     elif len(marks := re.findall("[.,]", digits)) > 1:
         whole, _, decimals = digits.rpartition(marks[-1])

@@ -28,9 +28,10 @@ class Glossary(Generic[Entry]):
     """Entries found by name or synonym, whatever the case and punctuation. The first entry of a name wins."""
 
     def __init__(self, kind: str, entries: Iterable[Entry]) -> None:
-        self.kind = kind
+        self.kind: str = kind
         self._entries: dict[str, Entry] = {}
         self._index: dict[str, Entry] = {}
+        entry: Entry
         for entry in entries:
             if key(entry.name) not in self._index:
                 self._entries[entry.name] = entry

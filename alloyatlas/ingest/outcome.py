@@ -55,8 +55,12 @@ class Outcome:
     columns: list[ColumnReading] = field(default_factory=list)
     quantities: list[Quantity] = field(default_factory=list)
     """Those that the input introduces."""
-    rejected: list[dict[str, str]] = field(default_factory=list)
-    """Rows that have errors, as written."""
+    rejected: int = 0
+    """How many rows have errors."""
+    to_mend: dict[str | None, list[list[str]]] = field(default_factory=dict)
+    """By sheet: the header and those rows, as written, with the problem beside each."""
+    unreadable: bool = False
+    """Whether a whole column or table is at fault, so that skipping rows cannot help."""
     _first: dict[str, Place] = field(default_factory=dict)
     _seen: Counter[str] = field(default_factory=Counter)
 
@@ -72,3 +76,11 @@ class Outcome:
         self._seen[key] += 1
         self.records.append(record)
         self.places.append(place)
+
+    def extend(self, other: Outcome, sheet: str | None) -> None:
+        """Take in another reader's outcome, with `sheet` to tell its rows apart."""
+        self.records += other.records
+        self.places += [replace(place, sheet=sheet) for place in other.places]
+        self.problems += [replace(problem, sheet=sheet) for problem in other.problems]
+        self.quantities += other.quantities
+        self.rejected += other.rejected

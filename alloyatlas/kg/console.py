@@ -6,6 +6,7 @@ statement is cut into tokens, checked, and sent on as exactly those tokens, with
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from alloyatlas.domain.errors import QueryError
@@ -124,7 +125,7 @@ def _tokens(cypher: str) -> list[_Token]:
 
 def _quote_names(tokens: list[_Token]) -> None:
     """Put backticks on a clause word that is used as a property or alias (`AS load`): then it cannot act."""
-    pairs = list(zip(tokens, tokens[1:], strict=False))
+    pairs = list(pairwise(tokens))
     aliases = {token.text for before, token in pairs if before.keyword == "AS"}
     for before, token in pairs:
         if token.keyword in _CLAUSES and (before.text == "." or token.text in aliases):

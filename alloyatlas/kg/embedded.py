@@ -135,7 +135,9 @@ class EmbeddedStore(Store):
         with self._connect(draft, read_only=False) as session:
             session.run("BEGIN TRANSACTION")
             for label, properties in NODES.items():
-                session.run(f"CREATE NODE TABLE `{label}`({', '.join(_columns(properties))}, PRIMARY KEY(`{key_of(label)}`))")
+                session.run(
+                    f"CREATE NODE TABLE `{label}`({', '.join(_columns(properties))}, PRIMARY KEY(`{key_of(label)}`))"
+                )
             for type_ in dict.fromkeys(link.type for link in LINKS):
                 pairs = [f"FROM `{link.source}` TO `{link.target}`" for link in LINKS if link.type == type_]
                 session.run(f"CREATE REL TABLE `{type_}`({', '.join(pairs + _columns(EDGES.get(type_, {})))})")

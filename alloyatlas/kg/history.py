@@ -143,7 +143,7 @@ def log_change(
 
 def read_changes(session: Session, sample: str | None = None) -> list[Change]:
     """All changes, oldest first, or those that touched one sample."""
-    counts = {
+    counts: dict[str, dict[int, int]] = {
         type_: dict(session.run(f"MATCH (c:Change)-[:{type_}]->() RETURN c.number, count(*)"))
         for type_ in ("ADDED", "RETIRED")
     }
@@ -152,7 +152,16 @@ def read_changes(session: Session, sample: str | None = None) -> list[Change]:
         links = [link for link in LINKS if link.source == "Change"]
         numbers = {row[0] for link in links for row in read_edges(session, link, [sample], end="b")}
     return [
-        Change(number, kind, author, at, reason, detail, counts["ADDED"].get(number, 0), counts["RETIRED"].get(number, 0))
+        Change(
+            number,
+            kind,
+            author,
+            at,
+            reason,
+            detail,
+            counts["ADDED"].get(number, 0),
+            counts["RETIRED"].get(number, 0),
+        )
         for number, kind, author, at, reason, detail in sorted(read_nodes(session, "Change", numbers))
     ]
 

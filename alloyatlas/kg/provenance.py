@@ -45,7 +45,9 @@ def read_models(session: Session, sample: str | None = None) -> list[ModelEntry]
     return sorted(entries, key=lambda entry: entry.at, reverse=True)
 
 
-def add_run(session: Session, run: dict[str, Any], models: Collection[str], candidates: Sequence[dict[str, Any]]) -> None:
+def add_run(
+    session: Session, run: dict[str, Any], models: Collection[str], candidates: Sequence[dict[str, Any]]
+) -> None:
     """`run` and `candidates` hold the properties of DesignRun and Candidate nodes; ranks follow the order."""
     batch = Batch()
     batch.node("DesignRun", **run)

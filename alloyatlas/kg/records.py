@@ -61,7 +61,12 @@ def _add_alloy(batch: Batch, composition: Composition) -> None:
         edges = batch.rows("Alloy", "HAS_ELEMENT", "Element")
         for (symbol, by_weight), by_atoms in zip(composition.wt_percent.items(), composition.amounts, strict=True):
             if symbol not in batch.nodes["Element"]:
-                batch.node("Element", symbol=symbol, atomic_number=ATOMIC_NUMBER[symbol], atomic_mass=ATOMIC_MASS[symbol])
+                batch.node(
+                    "Element",
+                    symbol=symbol,
+                    atomic_number=ATOMIC_NUMBER[symbol],
+                    atomic_mass=ATOMIC_MASS[symbol],
+                )
             edges.append((composition.formula, symbol, by_atoms, by_weight))
 
 
@@ -105,13 +110,15 @@ def read_records(
         return []
     has = f"(s)-[:HAS_MEASUREMENT]->(m:{measurement})"
     sources = by_first("(s)-[:REPORTED_IN]->(d:Source)", "s.id, d.doi")
-    steps = by_first("(s)-[r:PROCESSED_BY]->(p:Process)", "s.id, r.step, p.name, r.temperature, r.duration, r.as_written")
+    steps = by_first(
+        "(s)-[r:PROCESSED_BY]->(p:Process)", "s.id, r.step, p.name, r.temperature, r.duration, r.as_written"
+    )
     phases = by_first("(s)-[r:HAS_PHASE]->(p:Phase)", "s.id, p.name, r.fraction")
     settings = by_first("(s)-[r:HAS_SETTING]->(q:Quantity)", "s.id, q.name, r.value, r.text")
     conditions = by_first(f"{has}-[r:UNDER]->(q:Quantity)", "m.id, q.name, r.value, r.text")
     measurements = by_first(
         f"{has}-[:OF_QUANTITY]->(q:Quantity)",
-        "s.id, m.id, q.name, m.value, m.uncertainty, m.qualifier, m.origin, m.as_written",
+        "s.id, m.id, q.name, m.value, m.uncertainty, m.qualifier, m.origin, m.as_written, m.caveat",
     )
     records = []
     for key, (row, *_) in sorted(samples.items()):
@@ -126,8 +133,8 @@ def read_records(
                 settings=_levels(settings.get(key, [])),
                 doi=sources[key][0][0] if key in sources else None,
                 measurements=tuple(
-                    Measurement(name, value, spread, qualifier, origin, _levels(conditions.get(m, [])), written)
-                    for m, name, value, spread, qualifier, origin, written in sorted(measurements.get(key, ()))
+                    Measurement(name, value, spread, qualifier, origin, _levels(conditions.get(m, [])), *words)
+                    for m, name, value, spread, qualifier, origin, *words in sorted(measurements.get(key, ()))
                 ),
                 **stored,
             )
@@ -142,3 +149,17 @@ def _levels(rows: list[Row]) -> Levels:
 def count_by_collection(session: Session) -> dict[str, int]:
     """Current records in each collection."""
     return dict(sorted(session.run("MATCH (:Sample)-[:IN_COLLECTION]->(c:Collection) RETURN c.name, count(*)")))
+
+
+def find_samples(session: Session, reference: str, collection: str | None) -> list[tuple[str, str, bool]]:
+    """(id, collection, whether current) of the samples whose id or own id is `reference`."""
+    return sorted(
+        (sample, name, label == "Sample")
+        for label in ("Sample", "RetiredSample")
+        for sample, name in session.run(
+            f"MATCH (s:{label})-[:IN_COLLECTION]->(c:Collection) "
+            "WHERE s.id = $reference OR s.external_id = $reference RETURN s.id, c.name",
+            reference=reference,
+        )
+        if collection in (None, name)
+    )

@@ -32,7 +32,7 @@ _MEASUREMENT: Properties = {
     "id": "STRING",
     "value": "DOUBLE",
     "uncertainty": "DOUBLE",
-    **_strings("qualifier origin as_written"),
+    **_strings("qualifier origin as_written caveat"),
 }
 _TERM: Properties = {"name": "STRING", "synonyms": "STRING[]", "curated": "BOOLEAN"}
 
@@ -54,7 +54,7 @@ NODES: dict[str, Properties] = {
         "log_scale": "BOOLEAN",
         "test": "STRING",
         "default_value": "DOUBLE",
-        **_strings("aliases caveat"),
+        "aliases": "STRING",
     },
     "Structure": {"id": "STRING", "symbols": "STRING[]", "cell": "DOUBLE[]", "positions": "DOUBLE[]"},
     "Source": _strings("doi"),

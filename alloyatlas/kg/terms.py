@@ -16,7 +16,7 @@ def read_vocabulary(session: Session) -> Vocabulary:
 
 
 def _terms(session: Session, label: str) -> list[Term]:
-    families = dict(read_edges(session, Link(label, "IS_A", label)))
+    families: dict[str, str] = dict(read_edges(session, Link(label, "IS_A", label)))
     return [
         Term(name, families.get(name), tuple(synonyms or ()))
         for name, synonyms, curated in sorted(read_nodes(session, label), key=lambda row: row[0])
@@ -41,6 +41,9 @@ def add_vocabulary(batch: Batch, vocabulary: Vocabulary) -> None:
             if term.family:
                 batch.rows(label, "IS_A", label).append((term.name, glossary[term.family].name))
     for quantity in vocabulary.quantities:
-        fields = asdict(quantity) | {"aliases": json.dumps(quantity.aliases), "default_value": quantity.default}
+        fields = asdict(quantity) | {
+            "aliases": json.dumps(quantity.aliases),
+            "default_value": quantity.default,
+        }
         fields |= {"synonyms": list(quantity.synonyms), "usual": list(quantity.usual)}
         batch.node("Quantity", **fields)

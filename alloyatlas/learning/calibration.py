@@ -42,7 +42,15 @@ class HeldOut:
             estimate, baseline = model.predict(cases), examples.target[train].mean()
             novelty = Support.fit(examples.cases.take(train)).locate(cases)[1]
             parts.append(
-                (test, number * ones, examples.target[test], estimate.mean, estimate.deviation, baseline * ones, novelty)
+                (
+                    test,
+                    number * ones,
+                    examples.target[test],
+                    estimate.mean,
+                    estimate.deviation,
+                    baseline * ones,
+                    novelty,
+                )
             )
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
@@ -103,9 +111,7 @@ def naive_half_width(examples: Examples) -> float:
     return conformal_quantile(np.abs(examples.target - examples.target.mean()))
 
 
-def calibrate(
-    model: type[Predictor], examples: Examples, seed: int
-) -> tuple[list[Width], dict[str, dict[str, float]]]:
+def calibrate(model: type[Predictor], examples: Examples, seed: int) -> tuple[list[Width], dict[str, dict[str, float]]]:
     """Widths for a known alloy, a new alloy and a new set of elements, and the held-out scores by protocol.
 
     Every question may come from another lab, so where there are sources to hold out, all three include that.

@@ -98,7 +98,7 @@ class Cases:
 
     @property
     def present_elements(self) -> list[str]:
-        return [symbol for symbol, used in zip(self.elements, self.fractions.any(0), strict=True) if used]
+        return [self.elements[i] for i in np.flatnonzero(self.fractions.any(0))]
 
     @property
     def present_processes(self) -> list[str]:

@@ -43,7 +43,7 @@ def _tables(elements: tuple[str, ...]) -> tuple[Array, Array, Array]:
             row[4:] = elastic.shear_modulus_gpa, elastic.bulk_modulus_gpa
     paired = covered_elements()
     pairs = [[pair_enthalpy(a, b) if a in paired and b in paired else 0.0 for b in elements] for a in elements]
-    return properties.any(1), properties, np.array(pairs)
+    return properties[:, 0] > 0, properties, np.array(pairs)
 
 
 def describe(elements: tuple[str, ...], fractions: Array) -> Array:

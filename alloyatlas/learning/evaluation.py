@@ -11,7 +11,14 @@ import numpy as np
 from alloyatlas.learning.calibration import HeldOut, Width
 from alloyatlas.learning.cases import Array
 from alloyatlas.learning.models import predictor_class
-from alloyatlas.learning.splits import FEW_GROUPS, Split, assigned_splits, group_splits, groups, protocol_splits
+from alloyatlas.learning.splits import (
+    FEW_GROUPS,
+    Split,
+    assigned_splits,
+    group_splits,
+    groups,
+    protocol_splits,
+)
 from alloyatlas.learning.task import Examples
 
 Progress = Callable[[int, int], None]
@@ -85,7 +92,12 @@ def evaluate(
 
 
 def _cross_validate(
-    examples: Examples, kind: str, protocol: str, splits: Sequence[Split], seed: int, progress: Progress | None
+    examples: Examples,
+    kind: str,
+    protocol: str,
+    splits: Sequence[Split],
+    seed: int,
+    progress: Progress | None,
 ) -> tuple[HeldOut, Array]:
     """Held-out predictions, and their half-widths from the same protocol run inside each training set."""
     model, widths = predictor_class(kind), []

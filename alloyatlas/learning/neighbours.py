@@ -58,7 +58,9 @@ def _pick(model: TrainedModel, case: Case, records: Sequence[Record]) -> list[Ne
                 for m in record.measurements
                 if (m.quantity, m.origin) == (model.quantity.name, model.task.origin) and m.qualifier not in BOUNDS
             )
-    usual = {name: v[1] for name, v in model.support.numbers.items()} | {n: w[0] for n, w in model.support.words.items()}
+    usual = {name: v[1] for name, v in model.support.numbers.items()} | {
+        n: w[0] for n, w in model.support.words.items()
+    }
     asked: dict[str, Level] = {**usual, **model.defaults, **case.levels}
     processes = {step.process for step in case.route} or {lineage[0] for lineage in model.support.usual_route}
 

@@ -78,20 +78,36 @@ def require_steps(route: Route, levels: Mapping[str, Level], vocabulary: Vocabul
                 raise InputError(f"{name} is given twice, in the processing route and as a setting.")
 
 
-def answer(library: Library, model: TrainedModel, rows: Sequence[Case], vocabulary: Vocabulary) -> list[Prediction]:
+def answer(
+    library: Library,
+    model: TrainedModel,
+    rows: Sequence[Case],
+    vocabulary: Vocabulary,
+    remarks: Sequence[str],
+) -> list[Prediction]:
+    """`remarks`, on how the question was read, are added to every answer's warnings."""
     cases = Cases.from_rows(rows, vocabulary.processes)
-    result, notes = model.predict(cases), library.staleness(model)
-    if model.task.collection is None:
-        notes.append(model.notes[0])
+    result, notes = model.predict(cases), [*remarks, *library.staleness(model)]
     neighbours = nearest(library.store, model, rows, cases) if len(rows) <= NEIGHBOURS_UP_TO else [[]] * len(rows)
     assumed: list[dict[str, Level]] = [{} for _ in rows]
     for name, (missing, level) in result.assumed.items():
         for i in np.flatnonzero(missing).tolist():
             assumed[i][name] = level
-    numbers = np.column_stack([result.value, result.lower, result.upper, result.data_deviation, result.model_deviation])
+    inside, warnings = (result.excess == 0).tolist(), result.warnings()
     return [
-        Prediction(row.composition.formula, *n[:3], model.quantity.unit, inside, texts + notes, used, *n[3:], near, model.id)
-        for row, n, inside, texts, used, near in zip(
-            rows, numbers.tolist(), (result.excess == 0).tolist(), result.warnings(), assumed, neighbours, strict=True
+        Prediction(
+            formula=row.composition.formula,
+            value=float(result.value[i]),
+            lower=float(result.lower[i]),
+            upper=float(result.upper[i]),
+            unit=model.quantity.unit,
+            in_domain=inside[i],
+            warnings=warnings[i] + notes,
+            assumed=assumed[i],
+            data_deviation=float(result.data_deviation[i]),
+            model_deviation=float(result.model_deviation[i]),
+            nearest=neighbours[i],
+            model=model.id,
         )
+        for i, row in enumerate(rows)
     ]

@@ -38,7 +38,11 @@ def groups(examples: Examples, protocol: str) -> Array:
     elif protocol == "system":
         group = numbered(map(bytes, cases.fractions > 0))
     elif protocol == "source":
-        columns = [cases.route_of, *(np.nan_to_num(v, nan=np.inf) for v in cases.numbers.values()), *cases.words.values()]
+        columns = [
+            cases.route_of,
+            *(np.nan_to_num(v, nan=np.inf) for v in cases.numbers.values()),
+            *cases.words.values(),
+        ]
         group = numbered(r.doi or row for r, row in zip(examples.records, zip(*columns, strict=True), strict=True))
     else:
         group = np.arange(len(examples))
@@ -72,11 +76,8 @@ def protocol_splits(examples: Examples, protocol: str, seed: int) -> list[Split]
 def assigned_splits(examples: Examples, folds: Mapping[str, str]) -> list[Split]:
     """Splits from each record's test fold, by its own id. Everything outside a fold is trained on."""
     fold_of = np.array([folds.get(record.external_id or record.id, "") for record in examples.records])
-    owners: dict[str, set[str]] = {}
-    for record in examples.records:
-        if record.external_id in folds and len(owners.setdefault(record.external_id, set()) | {record.collection}) > 1:
-            raise ModelError(f"The id {record.external_id!r} is in several collections. Name one collection.")
-        owners.setdefault(record.external_id or record.id, set()).add(record.collection)
+    if len({record.collection for record, fold in zip(examples.records, fold_of, strict=True) if fold}) > 1:
+        raise ModelError("The folds name records of several collections. Name one collection.")
     names = sorted(set(fold_of) - {""})
     if not names or any((fold_of != name).sum() < 4 for name in names):
         raise ModelError("The folds must name some of these records by id, and leave others to train on.")

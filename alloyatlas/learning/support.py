@@ -121,8 +121,10 @@ class Support:
         yield Finding(
             np.maximum(distance / self.reach - 1, 0),
             True,
-            lambda i: f"Far from the training data: the nearest alloy differs by {distance[i]:.0f} at%, "
-            f"and the model is trusted to {self.reach:.0f}.",
+            lambda i: (
+                f"Far from the training data: the nearest alloy differs by {distance[i]:.0f} at%, "
+                f"and the model is trusted to {self.reach:.0f}."
+            ),
         )
         for index, route in enumerate(cases.routes):
             for leaves, text in self._route_remarks(route):
@@ -144,7 +146,9 @@ class Support:
         ):
             yield _range_finding(symbol, amounts, low, high, "at%", slack=min(KNOWN_WITHIN, high / 10))
             if count < min(THIN_ELEMENT, len(self.alloys)):
-                yield fixed_finding(amounts > 0, False, f"Thin support: {symbol} is in only {count:.0f} training alloys.")
+                yield fixed_finding(
+                    amounts > 0, False, f"Thin support: {symbol} is in only {count:.0f} training alloys."
+                )
 
     def _route_remarks(self, route: Lineages) -> Iterator[tuple[bool, str]]:
         for process, *families in dict.fromkeys(route):

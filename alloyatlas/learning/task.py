@@ -12,7 +12,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from alloyatlas.domain.errors import ModelError
-from alloyatlas.domain.quantity import Quantity
+from alloyatlas.domain.quantity import Z_SCORE, Quantity
 from alloyatlas.domain.record import ORIGINS, Measurement, Record
 from alloyatlas.domain.repeats import find_repeats
 from alloyatlas.domain.text import did_you_mean
@@ -47,6 +47,8 @@ class Examples:
     repeat: Array
     """Rows that report the same measurement share a number."""
     notes: tuple[str, ...] = ()
+    caveats: tuple[str, ...] = ()
+    """The notes that belong with every prediction."""
     origin: str = "measured"
     revision: int = 0
 
@@ -71,7 +73,11 @@ class Examples:
     def take(self, rows: Array) -> Examples:
         records = [self.records[i] for i in rows]
         return replace(
-            self, cases=self.cases.take(rows), target=self.target[rows], records=records, repeat=self.repeat[rows]
+            self,
+            cases=self.cases.take(rows),
+            target=self.target[rows],
+            records=records,
+            repeat=self.repeat[rows],
         )
 
     @property
@@ -115,18 +121,21 @@ def pull(session: Session, task: Task) -> Examples:
     if len(rows) < MIN_ROWS:
         found = f"A model needs {MIN_ROWS} {origin} values of {quantity.name}, and there are {len(rows)}."
         raise ModelError(" ".join([found, *notes]))
+    caveats = sorted({measured.caveat for _, measured in rows if measured.caveat})
     if task.collection is None:
         names = ", ".join(sorted({record.collection for record, _ in rows}))
-        notes.insert(0, f"No collection was named, so all current records of {quantity.name} are used: {names}.")
+        caveats.append(f"No collection was named, so all current records of {quantity.name} are used: {names}.")
     stated = Counter(name for _, measured in rows for name, _ in measured.conditions)
     for name, default in condition_defaults(quantity, vocabulary).items():
         if 0 < stated[name] < len(rows):
             level = vocabulary.quantities[name].format(default)
             notes.append(f"{len(rows) - stated[name]} values state no {name}, and are taken to be at {level}.")
-    if quantity.caveat:
-        notes.append(quantity.caveat)
+    if quantity.unit == Z_SCORE:
+        caveats.append(f"{quantity.name} is a z-score of unknown scale, not a physical value.")
     examples = Examples.from_rows(quantity, rows, vocabulary)
-    return replace(examples, notes=tuple(notes), origin=origin, revision=revision(session))
+    return replace(
+        examples, notes=(*notes, *caveats), caveats=tuple(caveats), origin=origin, revision=revision(session)
+    )
 
 
 def _why_empty(session: Session, task: Task) -> str:

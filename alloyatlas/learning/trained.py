@@ -75,6 +75,7 @@ class TrainedModel:
     data_hash: str
     revision: int
     notes: list[str]
+    caveats: list[str]
     id: str = ""
 
     @classmethod
@@ -104,11 +105,14 @@ class TrainedModel:
             data_hash=examples.data_hash,
             revision=examples.revision,
             notes=list(examples.notes),
+            caveats=list(examples.caveats),
         )
 
     def predict(self, cases: Cases) -> Predictions:
         """Values with 90 % intervals. Outside the domain, no interval is narrower than the plain mean's."""
-        defaulted: dict[str, tuple[Array, Level]] = {n: (np.isnan(cases.number(n)), v) for n, v in self.defaults.items()}
+        defaulted: dict[str, tuple[Array, Level]] = {
+            n: (np.isnan(cases.number(n)), v) for n, v in self.defaults.items()
+        }
         numbers = {name: np.nan_to_num(cases.number(name), nan=value) for name, value in self.defaults.items()}
         cases, assumed = self.support.complete(replace(cases, numbers=cases.numbers | numbers))
         parts = [self.predictor.predict(cases.take(slice(i, i + _CHUNK))) for i in range(0, len(cases), _CHUNK)]
@@ -123,6 +127,16 @@ class TrainedModel:
         centre = mean if self.quantity.log_scale else value
         lower, upper = (np.clip(self._physical(centre + sign * half), lowest, highest) for sign in (-1, 1))
         return replace(result, value=value, lower=lower, upper=upper)
+
+    def summary(self) -> dict[str, object]:
+        scale = "ln" if self.quantity.log_scale else "linear"
+        about = {
+            "id": self.id,
+            "model": self.predictor.describe(),
+            "n": self.rows,
+            "unit": self.quantity.unit,
+        }
+        return about | vars(self.task) | {"scale": scale, "seed": self.seed, "scores": self.scores, "notes": self.notes}
 
     def _physical(self, values: Array) -> Array:
         return np.exp(np.clip(values, -200, 200)) if self.quantity.log_scale else values
@@ -139,6 +153,4 @@ class TrainedModel:
                 shown = repr(level) if isinstance(level, str) else f"{level:.4g} {self.units.get(name, '')}".strip()
                 text = f"No {name} was given, so the prediction is for {shown}, the usual in the training data."
                 remarks.append(fixed_finding(missing, False, text))
-        if self.quantity.caveat:
-            remarks.append(fixed_finding(np.ones(len(novelty)), False, self.quantity.caveat))
-        return remarks
+        return remarks + [fixed_finding(np.ones(len(novelty)), False, caveat) for caveat in self.caveats]

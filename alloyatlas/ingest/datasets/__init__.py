@@ -6,8 +6,12 @@ from dataclasses import dataclass
 from alloyatlas.domain.errors import InputError
 from alloyatlas.domain.text import did_you_mean, quoted
 from alloyatlas.domain.vocabulary import Vocabulary
-from alloyatlas.ingest.datasets import mpea
+from alloyatlas.ingest.datasets import literature, mpea, nrkg, printing
 from alloyatlas.ingest.outcome import Outcome
+
+_FU = "Fu et al. (2026), doi:10.1038/s41467-026-77119-6"
+_NR_KG = "There are no DOIs. Processing terms are Chinese, kept as written, and model-translated in the vocabulary."
+_Z_SCORES = "Columns of unknown scale keep the unit z, and are not physical values. Simulated ones are marked computed."
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,67 @@ DATASETS = (
             "Calculated densities and moduli are marked computed.",
         ),
         mpea.read,
+    ),
+    Dataset(
+        "hea-corrosion",
+        "Corrosion current and potential of Al-Co-Cr-Cu-Fe-Mn-Ni alloys: 151 rows",
+        "The NR-KG authors (HEA-CRD), github.com/MatrixBrain/NR-KG",
+        "MIT",
+        (
+            "All in 3.5 wt% NaCl at room temperature, and of about 80 distinct alloys.",
+            "lin_2 and lin_212, and lin_3 and lin_211, are each one measurement entered twice. Another compilation "
+            "gives currents 10 to 1000 times different for those, and for lin_46, lin_207 to lin_209 and lin_227.",
+            _NR_KG,
+        ),
+        nrkg.read_corrosion,
+    ),
+    Dataset(
+        "hea-hardness",
+        "Hardness of Al-Co-Cr-Cu-Fe-Mn-Ni alloys: 397 rows",
+        "The NR-KG authors (HEA-HD), github.com/MatrixBrain/NR-KG",
+        "MIT",
+        ("Many rows repeat each other or rows of mpea; `alloyatlas audit` lists them.", _NR_KG),
+        nrkg.read_hardness,
+    ),
+    Dataset(
+        "ni-ded",
+        "Defects in Ni superalloys made by directed energy deposition: 142 rows, 5 alloys",
+        _FU,
+        "Apache-2.0",
+        (
+            printing.INFERRED_SCALE,
+            "Compositions, laser power and scan speed are recovered from z-scores.",
+            _Z_SCORES,
+        ),
+        printing.read_ni,
+    ),
+    Dataset(
+        "al-lpbf",
+        "Density of Al alloys made by laser powder bed fusion: 163 rows, 11 alloys",
+        _FU,
+        "Apache-2.0",
+        ("Only the compositions are recovered from z-scores.", _Z_SCORES),
+        printing.read_al,
+    ),
+    Dataset(
+        "lpbf-density",
+        "Relative density of six alloys made by laser powder bed fusion: 1,579 rows from 86 papers",
+        "Barrionuevo et al., Sci. Data 12, 375 (2025)",
+        "None in the repository; reported as CC0",
+        ("The alloys are named without compositions, so each has its grade's nominal one.",),
+        printing.read_density,
+    ),
+    Dataset(
+        "hea-literature",
+        "Routes and phases of high-entropy alloys, extracted by a language model: 12,427 rows",
+        "Chizhevskiy et al., Sci. Data 13, 612 (2026)",
+        "CC BY 4.0",
+        (
+            "Noisy. Its records are marked extracted, and stay out of training unless asked for.",
+            "Rows whose formula has variables, is ambiguous or is an oxide are left out, and listed.",
+            "Only the first-named method becomes the route; the full text is in each record's notes.",
+        ),
+        literature.read,
     ),
 )
 

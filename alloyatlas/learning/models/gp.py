@@ -65,7 +65,9 @@ class GaussianProcess(Predictor):
     @classmethod
     def fit(cls, examples: Examples, seed: int) -> Self:
         if len(examples) > MAX_ROWS:
-            raise ModelError(f"gp takes up to {MAX_ROWS:,} values, and there are {len(examples):,}. Use auto or forest.")
+            raise ModelError(
+                f"gp takes up to {MAX_ROWS:,} values, and there are {len(examples):,}. Use auto or forest."
+            )
         encoder = Encoder.fit(examples.cases)
         centre, scale = float(examples.target.mean()), float(examples.target.std()) or 1e-9
         x, y, papers = _rows(encoder, examples, centre, scale)
@@ -99,7 +101,8 @@ class GaussianProcess(Predictor):
 
     @classmethod
     def from_state(cls, state: State) -> Self:
-        return cls(**state | {"encoder": Encoder(**state["encoder"]), "kernel": Kernel(**state["kernel"])})
+        parts: State = {"encoder": Encoder(**state["encoder"]), "kernel": Kernel(**state["kernel"])}
+        return cls(**state | parts)
 
 
 def _rows(encoder: Encoder, examples: Examples, centre: float, scale: float) -> tuple[Array, Array, Array]:
@@ -153,9 +156,16 @@ def _tune(x: Array, y: Array, papers: Array, kinds: Array) -> Kernel:
             decay *= slope
             by_column.append(amplitude * ((z * (decay @ z)).sum(0) - decay.sum(1) @ z**2))
             variances.append(amplitude * np.vdot(slope, matern) / 2)
-        variances += [kernel.source * slope[same_paper].sum() / 2, (kernel.noise - _LEAST_NOISE) * slope.trace() / 2]
+        variances += [
+            kernel.source * slope[same_paper].sum() / 2,
+            (kernel.noise - _LEAST_NOISE) * slope.trace() / 2,
+        ]
         columns = np.array(by_column)
-        gradient = [_KIND_SPREAD * columns @ member, _COLUMN_SPREAD * columns, _VARIANCE_SPREAD * np.array(variances)]
+        gradient = [
+            _KIND_SPREAD * columns @ member,
+            _COLUMN_SPREAD * columns,
+            _VARIANCE_SPREAD * np.array(variances),
+        ]
         value = y @ alpha / 2 + np.log(factor.diagonal()).sum() + theta @ theta / 2
         return float(value), np.concatenate([part.ravel() for part in gradient]) + theta
 

@@ -1,0 +1,3 @@
+from alloyatlas.cli import main
+
+main()

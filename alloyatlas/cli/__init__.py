@@ -1,0 +1,17 @@
+"""The command line. It presents what the workspace returns, and imports the rest of the package only when run."""
+
+import sys
+
+from alloyatlas.cli import curation, graph, modelling  # noqa: F401  (they register their commands)
+from alloyatlas.cli.app import app
+from alloyatlas.cli.output import complain
+from alloyatlas.domain.errors import AtlasError
+
+
+def main() -> None:
+    """Run a command. A user's mistake ends in a message, never a traceback."""
+    try:
+        app()
+    except (AtlasError, OSError) as error:
+        complain(f"{error.strerror}: {error.filename}" if isinstance(error, OSError) and error.filename else str(error))
+        sys.exit(1)

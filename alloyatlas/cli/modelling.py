@@ -1,0 +1,165 @@
+"""Commands that train, predict, evaluate and design."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from alloyatlas.cli.app import Basis, Collection, Folder, Json, app, assignments, opened, wants_json
+from alloyatlas.cli.output import emit, progress, say, table
+from alloyatlas.cli.views import show_design, show_evaluation, show_model, show_predictions
+from alloyatlas.domain.errors import DesignError
+
+Model = Annotated[str, typer.Option("--model", "-m", help="auto, gp or forest.")]
+Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
+Origin = Annotated[str | None, typer.Option(help="Learn from measured (the default), computed or extracted values.")]
+
+
+@app.command()
+def demo(
+    context: typer.Context,
+    name: Annotated[str, typer.Argument()] = "hardness",
+    folder: Folder = None,
+    as_json: Json = False,
+) -> None:
+    """Load published data, train a model and design alloys."""
+    from alloyatlas.workspace.demos import find_demo
+
+    chosen, workspace, quiet = find_demo(name), opened(context, folder), wants_json(context, as_json)
+    with progress("Loading"):
+        report = workspace.load_datasets(*chosen.models)
+    if not quiet:
+        say(f"{report.added + report.unchanged:,} records are in {workspace.store.name}.", "bold")
+        say(
+            "\n".join(
+                f"{c['name']}: {c['credit']}, {c['licence']}"
+                for c in workspace.datasets()
+                if c["name"] in chosen.models
+            )
+        )
+    models = []
+    for collection, quantity in chosen.models.items():
+        with progress(f"Training and calibrating a {quantity} model"):
+            models.append(workspace.train(quantity, collection=collection))
+        if not quiet:
+            say()
+            show_model(models[-1])
+    with progress("Searching") as advance:
+        run = workspace.design(chosen.specification, progress=advance)
+    if quiet:
+        return emit(run.as_dict() | {"models": [model.summary() for model in models]})
+    say(f"\n{chosen.title}.")
+    show_design(run)
+
+
+@app.command()
+def train(
+    context: typer.Context,
+    quantity: str,
+    collection: Collection = None,
+    model: Model = "auto",
+    seed: Seed = 0,
+    origin: Origin = None,
+    folder: Folder = None,
+    as_json: Json = False,
+) -> None:
+    """Train and calibrate a model, and record it in the graph."""
+    with progress("Training and calibrating"):
+        trained = opened(context, folder).train(quantity, collection=collection, model=model, seed=seed, origin=origin)
+    return emit(trained.summary()) if wants_json(context, as_json) else show_model(trained)
+
+
+@app.command()
+def models(context: typer.Context, folder: Folder = None, as_json: Json = False) -> None:
+    """List the trained models, newest first."""
+    entries = opened(context, folder).models()
+    if wants_json(context, as_json):
+        return emit([vars(entry) for entry in entries])
+    rows = [(m.id, m.quantity, m.collection or "all", m.summary, m.rows, m.at[:19].replace("T", " ")) for m in entries]
+    table(["Model", "Quantity", "Collection", "Kind", "Values", "Trained (UTC)"], rows)
+
+
+@app.command()
+def predict(
+    context: typer.Context,
+    quantity: str,
+    formulas: Annotated[list[str] | None, typer.Argument(metavar="[FORMULA]...")] = None,
+    file: Annotated[Path | None, typer.Option(help="A table of alloys, with any routes and settings.")] = None,
+    collection: Collection = None,
+    model: Model = "auto",
+    processing: Annotated[
+        str | None, typer.Option(help='The route: "arc melting; annealed at 1000 °C for 3 h".')
+    ] = None,
+    settings: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A setting or test condition.")
+    ] = None,
+    basis: Basis = None,
+    origin: Origin = None,
+    folder: Folder = None,
+    as_json: Json = False,
+) -> None:
+    """Predict a quantity, with a 90 % interval."""
+    with progress("Predicting"):
+        predictions = opened(context, folder).predict(
+            quantity,
+            formulas or (),
+            file=file,
+            collection=collection,
+            model=model,
+            processing=processing,
+            settings=assignments(settings),
+            basis=basis,
+            origin=origin,
+        )
+    if wants_json(context, as_json):
+        return emit([prediction.as_dict() for prediction in predictions])
+    show_predictions(quantity, predictions)
+
+
+@app.command()
+def evaluate(
+    context: typer.Context,
+    quantity: str,
+    collection: Collection = None,
+    model: Model = "auto",
+    protocol: Annotated[
+        str | None, typer.Option(help="Hold out by alloy (the default), system, source or random.")
+    ] = None,
+    folds: Annotated[Path | None, typer.Option(help="A table of id and test_fold, in place of a protocol.")] = None,
+    seed: Seed = 0,
+    origin: Origin = None,
+    folder: Folder = None,
+    as_json: Json = False,
+) -> None:
+    """Score a model and its intervals on held-out data."""
+    with progress("Evaluating") as advance:
+        result = opened(context, folder).evaluate(
+            quantity,
+            collection=collection,
+            model=model,
+            protocol=protocol,
+            folds=folds,
+            seed=seed,
+            origin=origin,
+            progress=advance,
+        )
+    return emit(result.as_dict()) if wants_json(context, as_json) else show_evaluation(result)
+
+
+@app.command()
+def design(
+    context: typer.Context,
+    specification: Path,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write the table and the plot here.")] = None,
+    folder: Folder = None,
+    as_json: Json = False,
+) -> None:
+    """Search for alloys that meet a TOML specification."""
+    with progress("Searching") as advance:
+        run = opened(context, folder).design(specification, out=out, progress=advance)
+    if wants_json(context, as_json):
+        emit(run.as_dict())
+    else:
+        show_design(run)
+    if not run.candidates:
+        raise DesignError(run.notes[0])

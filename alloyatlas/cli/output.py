@@ -1,0 +1,71 @@
+"""Printing. Whatever came from a record or a file is shown as text, never as markup or terminal codes."""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_PIPE_WIDTH = 160
+
+
+def _console(*, stderr: bool = False) -> Console:
+    return Console(stderr=stderr, highlight=False, width=shutil.get_terminal_size((_PIPE_WIDTH, 24)).columns)
+
+
+def _text(value: object, style: str = "") -> Text:
+    return Text(_CONTROL.sub(" ", "" if value is None else str(value)), style)
+
+
+def say(message: str = "", style: str = "", *, stderr: bool = False) -> None:
+    _console(stderr=stderr).print(_text(message, style), soft_wrap=True)
+
+
+def complain(message: str) -> None:
+    say(f"Error: {message}", "red", stderr=True)
+
+
+def emit(content: Any) -> None:
+    """JSON, in which a number that is not finite is null."""
+    text = json.dumps(content)
+    if "NaN" in text or "Infinity" in text:
+        text = json.dumps(json.loads(text, parse_constant=lambda _: None))
+    print(text)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for name in header:
+        grid.add_column(_text(name), overflow="fold")
+    for row in rows:
+        grid.add_row(*map(_text, row))
+    _console().print(grid)
+
+
+def figure(value: float) -> str:
+    """Three significant figures, without an exponent in the everyday range."""
+    if not 1e-4 <= abs(value) < 1e7:
+        return f"{value:.3g}"
+    return f"{value:.{max(0, 2 - math.floor(math.log10(abs(value))))}f}"
+
+
+@contextmanager
+def progress(description: str) -> Iterator[Callable[[int, int], None]]:
+    """A bar on stderr, when that is a terminal. Call what it yields with the steps done and their total."""
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    console = _console(stderr=True)
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(description, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

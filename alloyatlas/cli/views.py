@@ -1,0 +1,218 @@
+"""How the workspace's results look in a terminal."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from alloyatlas.cli.output import figure, say, table
+
+if TYPE_CHECKING:
+    from alloyatlas.workspace.results import (
+        Candidate,
+        Change,
+        DesignRun,
+        Evaluation,
+        ImportReport,
+        Neighbour,
+        Prediction,
+        RecordHistory,
+        TrainedModel,
+    )
+
+SHOWN_WARNINGS = 20
+_HELD_OUT = {"alloy": "alloys", "system": "sets of elements", "source": "sources", "random": "rows"}
+
+
+def show_import(report: ImportReport, *, warnings: int = SHOWN_WARNINGS) -> None:
+    sheets = (
+        len({column.sheet for column in report.columns} | {problem.sheet for problem in report.problems} - {None}) > 1
+    )
+    if report.columns:
+        table(
+            ["Sheet", "Column", "Read as"][not sheets :],
+            [(c.sheet, c.column, c.read_as)[not sheets :] for c in report.columns],
+        )
+        say()
+    errors = sum(problem.severity == "error" for problem in report.problems)
+    if shown := report.problems[: errors + warnings]:
+        rows = [(p.sheet, p.row, p.column, p.value, f"{p.severity}: {p.message}")[not sheets :] for p in shown]
+        table(["Sheet", "Row", "Column", "Value", "Problem"][not sheets :], rows)
+    if more := len(report.problems) - len(shown):
+        say(f"{more} {'more ' * bool(shown)}warnings: --json lists them all, and `alloyatlas audit` checks the graph.")
+    if not report.stopped:
+        verb, where = "Would add" if report.dry_run else "Added", ", ".join(report.collections) or "the graph"
+        change = f" This is change {report.change}." if report.change else ""
+        say(
+            f"{verb} {report.added:,} records to {where}; {report.unchanged:,} unchanged, {report.rejected:,} rejected.{change}",
+            "bold",
+        )
+    for file in report.rejected_files:
+        say(f"Mend the rejected rows in {file}, then import that file.")
+
+
+def show_changes(changes: Sequence[Change]) -> None:
+    rows = [
+        (
+            c.number,
+            f"{c.kind} {c.detail}",
+            c.at[:19].replace("T", " "),
+            c.author,
+            c.added,
+            c.retired,
+            c.reason,
+        )
+        for c in changes
+    ]
+    table(["Change", "Kind", "When (UTC)", "Who", "Added", "Retired", "Why"], rows)
+
+
+def show_record(found: RecordHistory) -> None:
+    say(
+        f"Record {found.record.id}, {'current' if found.current else 'retired'}: {found.record.composition}",
+        "bold",
+    )
+    table(
+        ["Field", "Value"],
+        [(name, f"{v:.6g}" if isinstance(v, float) else v) for name, v in found.cells.items()],
+    )
+    say()
+    show_changes(found.changes)
+    say()
+    say("Models trained on it: " + (", ".join(f"{m.id} ({m.quantity}, {m.kind})" for m in found.models) or "none"))
+
+
+def show_model(model: TrainedModel) -> None:
+    quantity = model.quantity
+    unit = f"ln {quantity.unit}" if quantity.log_scale else quantity.unit
+    say(
+        f"Model {model.id} of {quantity.name}: {model.predictor.describe()}, from {model.rows:,} values.",
+        "bold",
+    )
+    rows = [
+        (
+            f"{_HELD_OUT[name]} ({s['groups']:.0f})",
+            figure(s["mae"]),
+            figure(s["baseline_mae"]),
+            f"{s['r2']:.2f}",
+        )
+        for name, s in model.scores.items()
+    ]
+    table(["Held out", f"Mean error ({unit})", "Mean-only baseline", "R²"], rows)
+    for note in model.notes:
+        say(note)
+    if not model.widths[1].skilled:
+        say("This model has no skill on unseen alloys. Its predictions for them will say so.", "yellow")
+
+
+def show_evaluation(result: Evaluation) -> None:
+    unit = f"ln {result.unit}" if result.scale == "ln" else result.unit
+    say(f"{result.quantity} in {unit}: {result.n:,} values, {result.protocol} protocol", "bold")
+    table(
+        ["Model", "MSE", "MAE", "R²", "Inside the 90 % interval"],
+        [
+            (
+                result.model,
+                figure(result.mse),
+                figure(result.mae),
+                f"{result.r2:.3f}",
+                f"{result.coverage:.1%}",
+            ),
+            ("mean-only baseline", figure(result.baseline_mse), figure(result.baseline_mae), "", ""),
+        ],
+    )
+    if result.r2_within_alloys is not None:
+        say(f"R² within alloys: {result.r2_within_alloys:.3f}")
+    if result.coverage_by_group:
+        table(
+            ["Held-out group", "Inside the interval"],
+            [(g, f"{share:.0%}") for g, share in result.coverage_by_group.items()],
+        )
+    for note in result.notes:
+        say(note)
+
+
+def _neighbour(near: Neighbour) -> str:
+    return f"{near.formula}: {figure(near.value)} {near.unit}\n{near.doi or near.record}"
+
+
+def _show_warnings(by_label: dict[str, list[str]]) -> None:
+    """Each warning once, with whom it is about unless that is everyone."""
+    counts = Counter(text for texts in by_label.values() for text in texts)
+    for text, count in counts.most_common(SHOWN_WARNINGS):
+        labels = [label for label, texts in by_label.items() if text in texts]
+        about = "" if count == len(by_label) else f"{', '.join(labels[:10])}{', ...' * (count > 10)}: "
+        say(about + text, "yellow")
+    if len(counts) > SHOWN_WARNINGS:
+        say(f"{len(counts) - SHOWN_WARNINGS} more warnings: --json lists them all.")
+
+
+def show_predictions(quantity: str, predictions: Sequence[Prediction]) -> None:
+    rows = [
+        (
+            i,
+            p.formula,
+            figure(p.value),
+            f"{figure(p.lower)} to {figure(p.upper)}",
+            "yes" if p.in_domain else "NO",
+        )
+        for i, p in enumerate(predictions, 1)
+    ]
+    table(["#", "Alloy (at%)", f"{quantity} ({predictions[0].unit})", "90 % interval", "In domain"], rows)
+    _show_warnings({f"#{i}": p.warnings for i, p in enumerate(predictions, 1)})
+    if len(predictions) == 1:
+        (only,) = predictions
+        if only.assumed:
+            say("Assumed: " + ", ".join(f"{name} = {level}" for name, level in only.assumed.items()))
+        say()
+        table(
+            ["Nearest measured", "At% away", only.unit, "Route and conditions", "Source"],
+            [
+                (
+                    n.formula,
+                    f"{n.distance:.1f}",
+                    figure(n.value),
+                    "; ".join(
+                        filter(None, [n.processing, *(f"{name} {level}" for name, level in n.conditions.items())])
+                    ),
+                    n.doi or n.record,
+                )
+                for n in only.nearest
+            ],
+        )
+
+
+def _candidate_row(rank: int, candidate: Candidate, run: DesignRun) -> list[object]:
+    composition, by_weight = candidate.composition, run.specification.composition.basis == "wt"
+    name = (
+        " ".join(f"{symbol}{amount:.4g}" for symbol, amount in composition.wt_percent.items())
+        if by_weight
+        else composition
+    )
+    settings = [f"{key} {level} {run.setting_units[key]}" for key, level in candidate.settings.items()]
+    alloy = "\n".join(
+        filter(None, [str(name), candidate.processing, *settings, "UNVALIDATED" * (not candidate.in_domain)])
+    )
+    figures = candidate.predictions.values()
+    values = [figure(f.value) + (f"\n{figure(f.lower)} to {figure(f.upper)}" if f.uncertainty else "") for f in figures]
+    return [rank, alloy, *values, "\n".join(_neighbour(f.nearest[0]) for f in figures if f.nearest)]
+
+
+def show_design(run: DesignRun) -> None:
+    shown = run.short_list or dict(enumerate(run.nearest_misses, 1))
+    count = f"{len(shown)} of {len(run.candidates)} candidates" if run.candidates else "The nearest misses"
+    say(f"{count}, with 90 % intervals:", "bold")
+    titles = [f"{name}\n({f.unit})" for name, f in shown[1].predictions.items()]
+    header = [
+        "#",
+        f"Alloy ({run.specification.composition.basis}%) and route",
+        *titles,
+        "Nearest measured (at%)",
+    ]
+    table(header, [_candidate_row(rank, candidate, run) for rank, candidate in shown.items()])
+    _show_warnings({f"#{rank}": [*c.misses, *c.warnings] for rank, c in shown.items()})
+    for note in run.notes:
+        say(note, "yellow")
+    if run.folder:
+        say(f"All candidates: {run.folder / 'candidates.csv'}\nPareto plot:    {run.folder / 'pareto.html'}")

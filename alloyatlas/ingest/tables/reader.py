@@ -1,0 +1,146 @@
+"""A table file as records, or as alloys to predict."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from alloyatlas.domain.errors import InputError
+from alloyatlas.domain.quantity import Level
+from alloyatlas.domain.record import Record
+from alloyatlas.domain.text import did_you_mean, key
+from alloyatlas.domain.vocabulary import Vocabulary
+from alloyatlas.ingest.outcome import ColumnReading, Outcome, Place
+from alloyatlas.ingest.tables.cells import RowNotes
+from alloyatlas.ingest.tables.grids import Grid, read_grids
+from alloyatlas.ingest.tables.header import Header, HeaderFinder
+from alloyatlas.ingest.tables.layout import read_layout
+from alloyatlas.ingest.tables.mapping import TableMapping, mapping_line
+from alloyatlas.ingest.tables.rows import RowReader
+
+_REMARK = re.compile(r"#|\*|\w+: |(?:\S+ +){2}[a-z]{2}|[^\W\d]{3,} [a-z]{2}")
+
+
+@dataclass
+class TableReader:
+    vocabulary: Vocabulary
+    mapping: TableMapping = field(default_factory=TableMapping)
+    collection: str | None = None
+    """None takes a row's `collection` cell, or else the file's name."""
+    sheet: str | None = None
+
+    def records(self, path: Path) -> Outcome:
+        return self.from_grids(self._grids(path), path.stem)
+
+    def from_grids(self, grids: list[Grid], name: str) -> Outcome:
+        outcome = Outcome()
+        for record, _, place in self._rows(grids, name, outcome, questions=False):
+            outcome.add(record, place)
+        return outcome
+
+    def questions(self, path: Path) -> list[tuple[Record, dict[str, Level]]]:
+        """Each row's alloy, route and settings, with its test conditions. Any error stops all."""
+        outcome = Outcome()
+        rows = [row[:2] for row in self._rows(self._grids(path), path.stem, outcome, questions=True)]
+        if errors := [problem for problem in outcome.problems if problem.severity == "error"]:
+            lines = (f"  row {p.row}{f', {p.column}' if p.column else ''}: {p.message}" for p in errors[:50])
+            raise InputError("\n".join([f"{path.name} has {len(errors)} errors:", *lines]))
+        return rows
+
+    def _grids(self, path: Path) -> list[Grid]:
+        grids = read_grids(path, HeaderFinder(self.vocabulary, self.mapping).recognised)
+        if self.sheet is None:
+            return grids
+        names = [grid.sheet for grid in grids if grid.sheet]
+        chosen = [grid for grid in grids if grid.sheet and grid.sheet.casefold() == self.sheet.casefold()]
+        if not chosen:
+            has = f"Its sheets are: {', '.join(names)}." if names else "It is not a workbook."
+            raise InputError(f"{path.name} has no sheet {self.sheet!r}.{did_you_mean(self.sheet, names)} {has}")
+        return chosen
+
+    def _rows(
+        self, grids: list[Grid], name: str, outcome: Outcome, *, questions: bool
+    ) -> Iterator[tuple[Record, dict[str, Level], Place]]:
+        finder, vocabulary, collection = (
+            HeaderFinder(self.vocabulary, self.mapping),
+            self.vocabulary,
+            self.collection or name,
+        )
+        tables = []
+        for grid in grids:
+            hidden = grid.hidden and self.sheet is None
+            if header := None if hidden else finder.find(grid):
+                tables.append((grid, header))
+            elif grid.lines and grid.sheet:
+                why = "it is hidden; name it with --sheet" if hidden else "no column names an alloy"
+                outcome.columns.append(ColumnReading("(whole sheet)", f"ignored: {why}", grid.sheet))
+        if not tables:
+            raise InputError(
+                f"No column of {name} names an alloy. Head one `formula`, or head one for each element, like "
+                f"`Al (at%)`; or add to a mapping file (--mapping): {mapping_line('your heading', role='formula')}"
+            )
+        if all(len(grid.lines) == len(header.lines) for grid, header in tables):
+            raise InputError(f"{name} has a header and no rows.")
+        for grid, header in tables:
+            layout = read_layout(grid, header, self.mapping, vocabulary, collection, questions=questions)
+            vocabulary = layout.vocabulary
+            outcome.problems += layout.problems
+            failed = {problem.column for problem in layout.problems}
+            outcome.quantities += [column.quantity for column in layout.columns if column.new and column.quantity]
+            outcome.columns += [
+                ColumnReading(
+                    c.header or f"column {c.index + 1}",
+                    "not understood" if c.header in failed else c.describe(),
+                    grid.sheet,
+                )
+                for c in layout.columns
+                if c.header or c.cells
+            ]
+            errors = [problem for problem in layout.problems if problem.severity == "error"]
+            outcome.unreadable |= bool(errors)
+            # With one column at fault the others can still be checked, so that all problems come at once.
+            if all(problem.column for problem in errors) and layout.of("formula", "element"):
+                reader = RowReader(layout, collection, force_collection=self.collection is not None)
+                yield from _read_rows(grid, header, reader, outcome, collection)
+
+
+def _read_rows(
+    grid: Grid, header: Header, reader: RowReader, outcome: Outcome, collection: str
+) -> Iterator[tuple[Record, dict[str, Level], Place]]:
+    width, repeated = len(header.names), [line.cells for line in header.lines[-2:]]
+    for number, cells in grid.lines[len(header.lines) :]:
+        if cells in repeated:
+            continue
+        notes = RowNotes(Place(number, grid.sheet))
+        if len(cells) > width and grid.separator:
+            notes.fail(
+                f"The row has {len(cells)} cells and the header {width}. Quote any cell that has a {grid.separator!r}."
+            )
+        row = None if notes.errors else reader.read(cells, notes)
+        if row:
+            yield *row, notes.place
+        elif len(cells) == 1 and _REMARK.match(cells[0]):
+            notes = RowNotes(notes.place)
+            notes.warn("The row is taken for a remark, and skipped.", value=cells[0])
+        else:
+            outcome.rejected += 1
+            _set_aside(outcome, grid, header, cells, notes, collection)
+        outcome.problems += notes.problems
+
+
+def _set_aside(
+    outcome: Outcome, grid: Grid, header: Header, cells: list[str], notes: RowNotes, collection: str
+) -> None:
+    """Keep a rejected row under its own header, so that the mended file imports into the same collection."""
+    named = "collection" in map(key, header.names)
+
+    def padded(row: list[str], *extra: str) -> list[str]:
+        return [*row, *[""] * (len(header.names) - len(row)), *extra[named:]]
+
+    if grid.sheet not in outcome.to_mend:
+        *above, last = (line.cells for line in header.lines)
+        outcome.to_mend[grid.sheet] = [*above, padded(last, "collection", "problem")]
+    why = " ".join(problem.message for problem in notes.problems if problem.severity == "error")
+    outcome.to_mend[grid.sheet].append(padded(cells, collection, why))

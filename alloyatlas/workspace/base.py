@@ -1,0 +1,54 @@
+"""What every part of the workspace shares: the folder, the store and the person at work."""
+
+from __future__ import annotations
+
+import getpass
+import os
+from os import PathLike
+from pathlib import Path
+from typing import Self
+
+from alloyatlas.domain.errors import InputError
+from alloyatlas.domain.vocabulary import Vocabulary
+from alloyatlas.kg import open_store
+from alloyatlas.kg.console import DEFAULT_ROWS, DEFAULT_SECONDS, QueryResult, run_query
+from alloyatlas.kg.history import Signature
+from alloyatlas.kg.records import count_by_collection
+from alloyatlas.kg.terms import read_vocabulary
+
+PathInput = str | PathLike[str]
+
+
+class Base:
+    def __init__(self, path: PathInput | None = None) -> None:
+        self.folder = Path(path or os.environ.get("ALLOYATLAS_WORKSPACE") or "atlas").expanduser()
+        if self.folder.is_file():
+            raise InputError(f"A workspace is a folder, and {self.folder} is a file.")
+        self.store = open_store(self.folder)
+        self.author = os.environ.get("ALLOYATLAS_AUTHOR")
+        """The name that goes into the history; the login name if None."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.store.close()
+
+    def query(self, cypher: str, *, rows: int = DEFAULT_ROWS, seconds: float = DEFAULT_SECONDS) -> QueryResult:
+        """Run read-only Cypher, for at most `seconds`, keeping at most `rows` rows."""
+        return run_query(self.store, cypher, rows=rows, seconds=seconds)
+
+    def collections(self) -> dict[str, int]:
+        """The number of current records in each collection."""
+        return self.store.read(count_by_collection)
+
+    def vocabulary(self) -> Vocabulary:
+        return self.store.read(read_vocabulary)
+
+    def _signed(self, reason: str) -> Signature:
+        if not reason.strip():
+            raise InputError("A change needs a reason, which goes into the history.")
+        return Signature(self.author or getpass.getuser(), reason.strip())

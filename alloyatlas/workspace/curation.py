@@ -1,0 +1,174 @@
+"""Looking after the records: audit, corrections, history and vocabulary."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from alloyatlas.domain.errors import InputError
+from alloyatlas.domain.quantity import TEXT, Quantity
+from alloyatlas.domain.record import Record
+from alloyatlas.domain.text import did_you_mean, slug, tidy
+from alloyatlas.domain.vocabulary import Term
+from alloyatlas.kg import history, term_edits
+from alloyatlas.kg.history import Change
+from alloyatlas.kg.provenance import ModelEntry, read_models
+from alloyatlas.kg.records import find_samples, read_records
+from alloyatlas.workspace.base import Base
+
+_LABELS = {"process": "Process", "phase": "Phase"}
+_ROLES = ("measurement", "setting", "condition")
+
+
+@dataclass(frozen=True)
+class Finding:
+    record: str
+    external_id: str | None
+    collection: str
+    formula: str
+    rule: str
+    """`name`, `id`, `repeat`, `slip` or `outlier`."""
+    message: str
+
+
+@dataclass(frozen=True)
+class RecordHistory:
+    record: Record
+    current: bool
+    cells: dict[str, Any]
+    """The record as a row of an export."""
+    changes: list[Change]
+    models: list[ModelEntry]
+    """Those that were trained on it."""
+
+    def as_dict(self) -> dict[str, Any]:
+        lists = {name: [vars(item) for item in getattr(self, name)] for name in ("changes", "models")}
+        return {"id": self.record.id, "current": self.current, "record": self.cells, **lists}
+
+
+class Curation(Base):
+    def records(self, collection: str | None = None) -> list[Record]:
+        return self.store.read(read_records, collection=collection)
+
+    def audit(self, collection: str | None = None) -> list[Finding]:
+        """The import's checks over the whole graph, or over one collection against the whole graph."""
+        from alloyatlas.ingest.checks import find_doubts
+
+        records = sorted(
+            self.records(),
+            key=lambda r: (r.collection == collection, r.collection, len(r.label), r.replicate, r.label),
+        )
+        first = sum(record.collection != collection for record in records) if collection else 0
+        if collection and first == len(records):
+            raise InputError(f"There is no collection {collection!r}.{did_you_mean(collection, self.collections())}")
+        return [
+            Finding(
+                (r := records[d.index]).id,
+                r.external_id,
+                r.collection,
+                r.composition.formula,
+                d.rule,
+                d.message,
+            )
+            for d in find_doubts(records, self.vocabulary(), lambda index: records[index].label, first=first)
+        ]
+
+    def record(self, reference: str, *, collection: str | None = None) -> RecordHistory:
+        """A record, current or retired, by its id or the id that its row had."""
+        from alloyatlas.ingest.tables.writer import record_cells
+
+        sample, current = self._find(reference, collection)
+        (record,) = self.store.read(read_records, ids=[sample], retired=not current)
+        cells = {name: cell for name, cell in record_cells(record, self.vocabulary()).items() if cell is not None}
+        changes, models = self.store.read(history.read_changes, sample), self.store.read(read_models, sample)
+        return RecordHistory(record, current, cells, changes, models)
+
+    def history(self) -> list[Change]:
+        return self.store.read(history.read_changes)
+
+    def withdraw(self, *references: str, reason: str, collection: str | None = None) -> int:
+        """Retire records. Returns the change's number."""
+        ids = {self._find(reference, collection)[0] for reference in references}
+        if not ids:
+            raise InputError("Name a record to withdraw.")
+        with self.store.writing() as session:
+            return history.withdraw(session, ids, self._signed(reason))
+
+    def correct(
+        self, reference: str, changes: Mapping[str, object], *, reason: str, collection: str | None = None
+    ) -> RecordHistory:
+        """Replace a record with one that has these changes, such as `{"hardness": "460 ± 5"}`. Returns the new one."""
+        from alloyatlas.ingest.tables.amend import amend
+
+        old, vocabulary = self.record(reference, collection=collection).record, self.vocabulary()
+        new = amend(old, {name: "" if value is None else str(value) for name, value in changes.items()}, vocabulary)
+        with self.store.writing() as session:
+            history.correct(session, old.id, new, vocabulary, self._signed(reason))
+        return self.record(new.id)
+
+    def undo(self, change: int, *, reason: str) -> int:
+        """Take back an import, a withdrawal or a correction. Returns the new change's number."""
+        with self.store.writing() as session:
+            return history.undo(session, change, self._signed(reason))
+
+    def unknown_terms(self) -> list[dict[str, Any]]:
+        """Processes and phases that records use and the vocabulary lacks, commonest first, with suggestions."""
+        vocabulary = self.vocabulary()
+        return [
+            {
+                "kind": glossary.kind,
+                "term": name,
+                "records": uses,
+                "suggestion": glossary.suggest(name).strip(),
+            }
+            for glossary in (vocabulary.processes, vocabulary.phases)
+            for name, uses in self.store.read(term_edits.unknown_terms, _LABELS[glossary.kind]).items()
+        ]
+
+    def add_term(
+        self,
+        kind: str,
+        name: str,
+        *,
+        synonyms: Sequence[str] = (),
+        family: str | None = None,
+        unit: str | None = None,
+        reason: str = "extend the vocabulary",
+    ) -> int:
+        """Add a process, phase, measurement, setting or condition; or give a known one more synonyms."""
+        if kind in _LABELS and unit is None:
+            term = Term(tidy(name), family, tuple(map(tidy, synonyms)))
+            with self.store.writing() as session:
+                return term_edits.add_term(session, _LABELS[kind], term, self._signed(reason))
+        if kind not in _ROLES or family:
+            raise InputError(
+                f"A process or phase may have a family, and a {', '.join(_ROLES)} a unit. Nothing else can be added."
+            )
+        known = self.vocabulary().quantities.find(name)
+        if known and (kind != known.role or unit not in (None, known.unit) or not synonyms):
+            raise InputError(f"{known.name} is a {known.role} in {known.unit!r}. It can only gain synonyms.")
+        if not known and (unit is None or (unit == TEXT and kind == "measurement")):
+            raise InputError(
+                f'A new {kind} needs a unit: "" for a plain number or, unless it is measured, "text" for words.'
+            )
+        quantity = Quantity(known.name if known else slug(name), unit or "", kind, tuple(synonyms))  # type: ignore[arg-type]
+        with self.store.writing() as session:
+            return term_edits.add_quantity(session, quantity, self._signed(reason))
+
+    def merge_terms(self, kind: str, source: str, into: str, *, reason: str = "the same thing") -> int:
+        """Make one process or phase a synonym of another, and move its records' links."""
+        if kind not in _LABELS:
+            raise InputError("Processes and phases can be merged. A quantity can gain synonyms.")
+        with self.store.writing() as session:
+            return term_edits.merge_terms(session, _LABELS[kind], source, into, self._signed(reason))
+
+    def _find(self, reference: str, collection: str | None) -> tuple[str, bool]:
+        found = self.store.read(find_samples, reference, collection)
+        found = [match for match in found if match[2]] or found
+        if not found:
+            raise InputError(f"No record has the id {reference!r}.")
+        if len(found) > 1:
+            listed = ", ".join(f"{sample} in {name}" for sample, name, _ in found[:10])
+            raise InputError(f"{len(found)} records have the id {reference!r}: {listed}. Name one of those.")
+        return found[0][0], found[0][2]

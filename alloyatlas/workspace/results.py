@@ -1,0 +1,22 @@
+"""The types that the workspace returns, in one place for annotations."""
+
+from alloyatlas.design.run import Candidate, DesignRun
+from alloyatlas.kg.history import Change
+from alloyatlas.learning.evaluation import Evaluation
+from alloyatlas.learning.neighbours import Neighbour
+from alloyatlas.learning.questions import Prediction
+from alloyatlas.learning.trained import TrainedModel
+from alloyatlas.workspace.curation import RecordHistory
+from alloyatlas.workspace.transfer import ImportReport
+
+__all__ = [
+    "Candidate",
+    "Change",
+    "DesignRun",
+    "Evaluation",
+    "ImportReport",
+    "Neighbour",
+    "Prediction",
+    "RecordHistory",
+    "TrainedModel",
+]

@@ -1,0 +1,216 @@
+"""Getting records in and out: published data sets, people's tables, exports and archives."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from alloyatlas.domain.cells import write_csv
+from alloyatlas.domain.errors import InputError, StoreError
+from alloyatlas.domain.text import slug
+from alloyatlas.domain.vocabulary import Vocabulary
+from alloyatlas.ingest.outcome import ColumnReading, Outcome, Problem
+from alloyatlas.kg import history
+from alloyatlas.kg.archive import restore_archive, write_archive
+from alloyatlas.kg.records import read_records
+from alloyatlas.kg.terms import read_vocabulary
+from alloyatlas.workspace.base import Base, PathInput
+
+
+@dataclass(frozen=True)
+class ImportReport:
+    added: int = 0
+    unchanged: int = 0
+    """Already in the graph, or withdrawn from it."""
+    rejected: int = 0
+    problems: list[Problem] = field(default_factory=list)
+    columns: list[ColumnReading] = field(default_factory=list)
+    collections: list[str] = field(default_factory=list)
+    stopped: bool = False
+    """Whether errors stopped the whole import."""
+    dry_run: bool = False
+    change: int | None = None
+    """Its number in the history."""
+    rejected_files: list[str] = field(default_factory=list)
+
+    def as_dict(self) -> dict[str, Any]:
+        return vars(self) | {name: [vars(item) for item in getattr(self, name)] for name in ("problems", "columns")}
+
+
+class Transfer(Base):
+    def datasets(self) -> list[dict[str, Any]]:
+        """Each published data set's card, with how many of its records are in the graph."""
+        from alloyatlas.ingest.datasets import DATASETS
+
+        loaded = self.collections()
+        return [dataset.as_dict() | {"loaded": loaded.get(dataset.name, 0)} for dataset in DATASETS]
+
+    def load_datasets(self, *names: str) -> ImportReport:
+        """Load published data sets, each into a collection of its name; all of them or none."""
+        from alloyatlas.ingest.datasets import find_dataset
+
+        datasets = list(dict.fromkeys(map(find_dataset, names)))
+        vocabulary, outcome = self.vocabulary(), Outcome()
+        for dataset in datasets:
+            outcome.extend(dataset.read(vocabulary), dataset.name if len(datasets) > 1 else None)
+        return self._store(outcome, vocabulary, f"load {', '.join(d.name for d in datasets)}", dry_run=False)
+
+    def import_file(
+        self,
+        path: PathInput,
+        *,
+        collection: str | None = None,
+        sheet: str | None = None,
+        mapping: PathInput | Mapping[str, Any] | None = None,
+        basis: str | None = None,
+        dry_run: bool = False,
+        skip_invalid: bool = False,
+    ) -> ImportReport:
+        """Import a CSV, TSV, XLSX or JSON Lines table. With errors nothing is stored, and the report is `stopped`.
+
+        `skip_invalid` stores the good rows, and writes the others to the workspace's `rejected` folder.
+        """
+        from alloyatlas.ingest.tables.mapping import TableMapping
+        from alloyatlas.ingest.tables.reader import TableReader
+
+        path, vocabulary = Path(path), self.vocabulary()
+        rules = TableMapping.load(mapping if mapping is None or isinstance(mapping, Mapping) else Path(mapping), basis)
+        outcome = TableReader(vocabulary, rules, (collection or "").strip() or None, sheet).records(path)
+        stopped = outcome.unreadable or (outcome.rejected > 0 and not skip_invalid)
+        files = [] if stopped or dry_run else self._write_rejected(path, outcome)
+        report = self._store(outcome, vocabulary, f"import {path.name}", dry_run=dry_run or stopped)
+        return replace(
+            report,
+            added=0 if stopped else report.added,
+            stopped=stopped,
+            dry_run=dry_run,
+            rejected_files=files,
+        )
+
+    def export(self, path: PathInput, *, collection: str | None = None) -> int:
+        """Write the current records to a .csv or .xlsx file or, under any other name, the complete archive.
+
+        Returns the number of current records written.
+        """
+        from alloyatlas.ingest.tables.writer import record_table, write_table
+
+        path = Path(path)
+        if path.suffix.lower() in (".tsv", ".jsonl", ".json", ".xls", ".txt"):
+            raise InputError(f"Cannot export as {path.suffix}. Use .csv or .xlsx for a table, or .zip for the archive.")
+        if path.suffix.lower() not in (".csv", ".xlsx"):
+            if collection:
+                raise InputError("An archive holds the whole graph. Export one collection as .csv or .xlsx.")
+            with _replacing(path) as draft:
+                return write_archive(self.store, self.folder, draft)
+        records = self.store.read(read_records, collection=collection)
+        if not records:
+            raise InputError(f"There are no records to export{f' in {collection!r}' if collection else ''}.")
+        with _replacing(path) as draft:
+            write_table(draft, {"records": record_table(records, self.vocabulary())})
+        return len(records)
+
+    def restore(self, path: PathInput) -> int:
+        """Fill an empty graph from an archive, history, models and runs included."""
+        return restore_archive(self.store, self.folder, Path(path))
+
+    def write_template(self, path: PathInput) -> None:
+        """A workbook to fill in and import."""
+        from alloyatlas.ingest.tables.writer import template_sheets, write_table
+
+        path = Path(path)
+        if path.exists():
+            raise InputError(f"{path} exists, and may have been filled in. Name another file.")
+        if path.suffix.lower() not in (".xlsx", ".csv"):
+            raise InputError("A template is an .xlsx or .csv file.")
+        with _replacing(path) as draft:
+            write_table(draft, template_sheets(self.vocabulary()))
+
+    def _store(self, outcome: Outcome, read_with: Vocabulary, reason: str, *, dry_run: bool) -> ImportReport:
+        vocabulary, change = read_with.with_quantities(outcome.quantities), None
+        before = self.store.read(history.standing, [record.id for record in outcome.records])
+        problems = [*outcome.problems, *self._doubts(outcome, before, vocabulary)]
+        if not dry_run:
+            with self.store.writing() as session:
+                _require_same_meaning(read_with, read_vocabulary(session), outcome)
+                before, change = history.import_records(session, outcome.records, vocabulary, self._signed(reason))
+        problems += [
+            replace(
+                place.problem("warning", "This record was withdrawn or corrected, and stays withdrawn."),
+                record=record.id,
+            )
+            for record, place in zip(outcome.records, outcome.places, strict=True)
+            if record.id in before.withdrawn
+        ]
+        return ImportReport(
+            added=len(before.new) + len(before.undone),
+            unchanged=len(before.current) + len(before.withdrawn),
+            rejected=outcome.rejected,
+            problems=sorted(problems, key=lambda p: (p.severity != "error", p.sheet or "", p.row or 0)),
+            columns=outcome.columns,
+            collections=sorted({record.collection for record in outcome.records}),
+            change=change,
+        )
+
+    def _doubts(self, outcome: Outcome, standing: history.Standing, vocabulary: Vocabulary) -> list[Problem]:
+        """Check the new records against each other and against the graph."""
+        from alloyatlas.ingest.checks import find_doubts
+
+        arriving = standing.new | standing.undone
+        fresh = [(r, place) for r, place in zip(outcome.records, outcome.places, strict=True) if r.id in arriving]
+        if not fresh:
+            return []
+        stored = [record for record in self.store.read(read_records) if record.id not in arriving]
+        records, first = [*stored, *(record for record, _ in fresh)], len(stored)
+        # Another process may have added quantities since the table was read.
+        vocabulary = vocabulary.with_quantities(self.vocabulary().quantities)
+
+        def label(index: int) -> str:
+            return records[index].label if index < first else str(fresh[index - first][1])
+
+        return [
+            replace(
+                fresh[d.index - first][1].problem("warning", d.message, d.column, d.value),
+                record=records[d.index].id,
+            )
+            for d in find_doubts(records, vocabulary, label, first=first)
+            if not (d.rule == "repeat" and records[d.index].replicate)  # The reader has warned of those.
+        ]
+
+    def _write_rejected(self, source: Path, outcome: Outcome) -> list[str]:
+        files = []
+        for sheet, rows in outcome.to_mend.items():
+            stem = "-".join(filter(None, [source.stem, sheet and slug(sheet), "rejected"]))
+            # An earlier file of this name may be half mended.
+            names = (self.folder / "rejected" / f"{stem}{f'-{n}' if n > 1 else ''}.csv" for n in range(1, 10_000))
+            file = next(name for name in names if not name.exists())
+            file.parent.mkdir(parents=True, exist_ok=True)
+            write_csv(file, rows)
+            files.append(str(file))
+        return files
+
+
+def _require_same_meaning(read_with: Vocabulary, now: Vocabulary, outcome: Outcome) -> None:
+    """Refuse records read with words that someone else has redefined since."""
+    same = set(read_with.processes) == set(now.processes) and set(read_with.phases) == set(now.phases)
+    for quantity in outcome.quantities:
+        stored = now.quantities.find(quantity.name) or quantity
+        same = same and (stored.name, stored.unit, stored.role) == (
+            quantity.name,
+            quantity.unit,
+            quantity.role,
+        )
+    if not same:
+        raise StoreError("The vocabulary changed while the file was being read. Nothing was stored; import it again.")
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[Path]:
+    """A draft that takes `path`'s place only when whole, so that a failed export leaves the last backup intact."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        yield Path(folder, path.name)
+        Path(folder, path.name).replace(path)
