@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from alloyatlas.cli.output import figure, say, table
@@ -30,10 +31,9 @@ def show_import(report: ImportReport, *, warnings: int = SHOWN_WARNINGS) -> None
         len({column.sheet for column in report.columns} | {problem.sheet for problem in report.problems} - {None}) > 1
     )
     if report.columns:
-        table(
-            ["Sheet", "Column", "Read as"][not sheets :],
-            [(c.sheet, c.column, c.read_as)[not sheets :] for c in report.columns],
-        )
+        alike = groupby(report.columns, lambda column: (column.sheet, column.read_as))
+        readings = [(sheet, ", ".join(c.column for c in columns), read_as) for (sheet, read_as), columns in alike]
+        table(["Sheet", "Column", "Read as"][not sheets :], [reading[not sheets :] for reading in readings])
         say()
     errors = sum(problem.severity == "error" for problem in report.problems)
     if shown := report.problems[: errors + warnings]:
@@ -44,10 +44,8 @@ def show_import(report: ImportReport, *, warnings: int = SHOWN_WARNINGS) -> None
     if not report.stopped:
         verb, where = "Would add" if report.dry_run else "Added", ", ".join(report.collections) or "the graph"
         change = f" This is change {report.change}." if report.change else ""
-        say(
-            f"{verb} {report.added:,} records to {where}; {report.unchanged:,} unchanged, {report.rejected:,} rejected.{change}",
-            "bold",
-        )
+        others = f"{report.unchanged:,} unchanged, {report.rejected:,} rejected"
+        say(f"{verb} {report.added:,} records to {where}; {others}.{change}", "bold")
     for file in report.rejected_files:
         say(f"Mend the rejected rows in {file}, then import that file.")
 

@@ -88,7 +88,7 @@ class Space:
         }
         for name, level in {**given, **conditions}.items():
             if isinstance(level, str):
-                words[name] = np.full(len(points.route), level.lower(), object)
+                words[name] = np.full(len(points.route), level, object)
             else:
                 applies = self._applies[name][points.route] if name in self._applies else True
                 numbers[name] = np.where(applies, level, numbers.get(name, np.nan)) + np.zeros(len(points.route))

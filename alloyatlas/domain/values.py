@@ -84,7 +84,7 @@ def read_value(written: str, mark: DecimalMark | None = None) -> Value | None:
     unit = rest.strip()
     if unit.lower().rstrip(".") == "max" and qualifier is None:
         qualifier, unit = "<=", ""
-    if unit and not re.fullmatch(r"(?:[^\W\d]|[%°/])[^,;±<>=]*", unit):
+    if unit and not re.fullmatch(r"(?:/?[^\W\d]|[%°])[^,;±<>=]*", unit):
         raise InputError(f"{quoted(written)} holds more than one value. Keep one number, with its unit, per cell.")
     return Value(number, uncertainty, qualifier, unit)
 

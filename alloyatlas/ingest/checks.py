@@ -96,7 +96,9 @@ def _repeats(records: Sequence[Record], label: Callable[[int], str]) -> Iterator
     equal: dict[tuple[int, int], set[str]] = defaultdict(set)
     for a, b in find_repeats([(records[i], measured) for i, measured in owners]):
         equal[owners[b][0], owners[a][0]].add(owners[a][1].quantity)
-    reported = set()
+    reported = {index for index, record in enumerate(records) if record.replicate}
+    for index in reported:
+        yield Doubt(index, "repeat", "Identical to another row of its file. If it was entered twice, withdraw it.")
     for (later, earlier), names in sorted(equal.items()):
         mine, theirs = (
             {m.quantity for m in records[i].measurements if m.origin != "computed"} for i in (later, earlier)

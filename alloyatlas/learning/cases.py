@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from alloyatlas.domain.composition import Composition
 from alloyatlas.domain.processing import Route, step_settings
 from alloyatlas.domain.quantity import Level
+from alloyatlas.domain.text import key
 from alloyatlas.domain.vocabulary import Glossary, Term
 
 Array = NDArray[Any]
@@ -37,7 +38,7 @@ class Cases:
     numbers: dict[str, Array]
     """Numeric settings, conditions, and the temperatures and times of steps. NaN is "not stated"."""
     words: dict[str, Array]
-    """Settings and conditions that are words, in lower case. Empty is "not stated"."""
+    """Settings and conditions that are words, each in one spelling. Empty is "not stated"."""
 
     @classmethod
     def from_rows(cls, rows: Sequence[Case], processes: Glossary[Term]) -> Cases:
@@ -53,6 +54,7 @@ class Cases:
         route_of = np.zeros(len(rows), int)
         numbers: dict[str, Array] = {}
         words: dict[str, Array] = {}
+        spellings: dict[str, str] = {}
         for i, row in enumerate(rows):
             if row.route not in seen:
                 index = names.setdefault(tuple(step.process for step in row.route), len(names))
@@ -62,7 +64,7 @@ class Cases:
                 columns, blank = (words, "") if isinstance(level, str) else (numbers, np.nan)
                 if name not in columns:
                     columns[name] = np.full(len(rows), blank, object if columns is words else float)
-                columns[name][i] = level.lower() if isinstance(level, str) else level
+                columns[name][i] = spellings.setdefault(key(level), level) if isinstance(level, str) else level
         routes = tuple(tuple(processes.lineage(name) for name in route) for route in names)
         return cls(elements, fractions, routes, route_of, numbers, words)
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from alloyatlas.domain.electrolytes import split_electrolyte
 from alloyatlas.domain.errors import InputError
 from alloyatlas.domain.processing import Route, step_prefixes, step_quantity, step_settings
 from alloyatlas.domain.quantity import Level, Quantity
@@ -65,7 +66,7 @@ def read_levels(given: Mapping[str, Level], vocabulary: Vocabulary) -> dict[str,
         if level is None:
             raise InputError(f"{name} has no value.")
         levels[quantity.name] = level
-    return levels
+    return split_electrolyte(levels)
 
 
 def require_steps(route: Route, levels: Mapping[str, Level], vocabulary: Vocabulary) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from alloyatlas.domain.quantity import Level
-from alloyatlas.domain.text import slug
+from alloyatlas.domain.text import key, slug
 from alloyatlas.learning.cases import Array, Cases, Lineages
 
 KNOWN_ALLOY, NEW_ALLOY, NEW_SYSTEM = range(3)
@@ -89,10 +89,10 @@ class Support:
             missing = np.isnan(cases.number(name)) & self.applies(name, cases)
             numbers[name] = np.where(missing, median, cases.number(name))
             assumed[name] = missing, median
-        for name, (commonest, *_) in self.words.items():
-            missing = cases.word(name) == ""
-            words[name] = np.where(missing, commonest, cases.word(name))
-            assumed[name] = missing, commonest
+        for name, seen in self.words.items():
+            spelling = {key(word): word for word in seen} | {"": seen[0]}
+            words[name] = np.array([spelling.get(key(word), word) for word in cases.word(name)], object)
+            assumed[name] = cases.word(name) == "", seen[0]
         return replace(cases, numbers=numbers, words=words), assumed
 
     def applies(self, name: str, cases: Cases) -> Array:

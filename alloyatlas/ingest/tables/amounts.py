@@ -49,6 +49,8 @@ def read_amounts(
                     )
                 plain = plain and value[1:3] == (None, None)
                 amounts[column.element] = amount
+            elif cell[0].isalpha() or cell == "?":
+                notes.warn(f"The amount of {column.element} is not known, and is read as 0.", column, cell)
         except InputError as error:
             notes.fail(str(error), column, cell)
     if notes.errors > errors:

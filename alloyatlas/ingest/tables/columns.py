@@ -50,7 +50,7 @@ class Column:
         if self.role == "ignore":
             return f"ignored: {self.why}"
         if self.role == "element":
-            return f"amount of {self.element}"
+            return f"{'its element' if self.element in self.header else self.element}, in {self.unit}"
         about = f" of {self.owner.header!r}" if self.owner else ""
         if not self.quantity or self.role == "spread":
             return self.role.replace("_", " ").replace("spread", "uncertainty").replace("owned ", "") + about

@@ -13,7 +13,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import charset_normalizer
+import chardet
 
 from alloyatlas.domain.cells import rearm
 from alloyatlas.domain.errors import InputError
@@ -23,7 +23,7 @@ MAX_UNPACKED_BYTES = 500 * 2**20
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 1000
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030"]
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _UNCALCULATED = re.compile(rb"(?:</f>|<f[^<>]*/>)(?:<v ?/>|<v></v>)?</c>")
 _CALCULATED_BLANK = re.compile(rb't="str"[^<>]*><f[^<>]*(?:/>|>[^<>]*</f>)(?:<v ?/>|<v></v>)</c>')
@@ -52,10 +52,12 @@ class Grid:
 
 def read_text(path: Path) -> str:
     _require_size(path)
-    found = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS, threshold=1.0).best()
-    if found is None:
-        raise InputError(f"{path.name} is not text in a known encoding. Save it as UTF-8.")
-    return str(found).removeprefix("\ufeff")
+    content = path.read_bytes()
+    encoding = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=MAX_FILE_BYTES)["encoding"]
+    try:
+        return content.decode(encoding or "utf-8")
+    except UnicodeError:
+        raise InputError(f"{path.name} is not text in a known encoding. Save it as UTF-8.") from None
 
 
 def read_grids(path: Path, recognised: Callable[[list[str]], int]) -> list[Grid]:
@@ -114,7 +116,7 @@ def _csv_rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
 def _json_rows(text: str) -> Iterator[tuple[int, list[str]]]:
     """Keys become a header in row 0, so that each object keeps its line's number."""
     objects = []
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
         try:
             found = json.loads(line, parse_float=Number, parse_int=Number) if line.strip() else {}
             if not isinstance(found, dict):

@@ -9,7 +9,7 @@ from itertools import zip_longest
 from alloyatlas.domain.composition import ALLOYABLE
 from alloyatlas.domain.vocabulary import Vocabulary
 from alloyatlas.ingest.tables.grids import Grid, Line
-from alloyatlas.ingest.tables.headings import element_of, field_of, is_unit_cell, read_heading
+from alloyatlas.ingest.tables.headings import basis_in, element_of, field_of, is_unit_cell, read_heading
 from alloyatlas.ingest.tables.mapping import TableMapping
 
 _SEARCHED_LINES = 50
@@ -63,22 +63,25 @@ class HeaderFinder:
             top = best - 1
         upper = lines[top].cells if top < end else []
         names, groups, spanning = [], [], ""
+        # Under `laser power`, W is watts; among other symbols under `wt%`, it is tungsten.
+        lists_elements = any(cell in ALLOYABLE and not is_unit_cell(cell) for cell in lines[end].cells)
         for above, below in zip_longest(upper, lines[end].cells, fillvalue=""):
             spanning = above or (spanning if below else "")
             if not below or below == above:
                 name, spanning = above, ""
-            elif spanning and is_unit_cell(below) and not (below in ALLOYABLE and not self._is_quantity(spanning)):
-                name = spanning if below.strip("()[]") == "-" else f"{spanning} ({_unbracketed(below)})"
+            elif (
+                spanning
+                and is_unit_cell(below)
+                and not (lists_elements and below in ALLOYABLE and (not above or basis_in(above) or field_of(above)))
+            ):
+                unit = _unbracketed(below)
+                name = spanning if unit == "-" or f"{unit})" in spanning else f"{spanning} ({unit})"
             else:
                 name = below
             names.append(name)
             groups.append(spanning if name == below else "")
         title = " ".join(cell for line in lines[:top] for cell in line.cells)
         return Header(lines[end].number, names, groups, title, lines[: end + 1])
-
-    def _is_quantity(self, text: str) -> bool:
-        """Under `laser power`, W is watts; under `wt%` it is tungsten."""
-        return self._vocabulary.quantities.find(text) is not None or text.lower().endswith("temperature")
 
 
 def _unbracketed(text: str) -> str:
@@ -91,7 +94,7 @@ def _continues(header: list[str], below: list[str]) -> bool:
     if not pairs or any(_NUMERIC.fullmatch(cell) for _, cell in pairs):
         return False
     units = sum(is_unit_cell(cell) and cell != "-" for _, cell in pairs)
-    elements = sum(bool(element_of(cell, any_case=False)) for _, cell in pairs)
+    elements = sum(bool(element_of(cell, any_case=False)) and not is_unit_cell(cell) for _, cell in pairs)
     alloy_cells = [cell for above, cell in pairs if (field_of(above) or [""])[0] == "formula"]
     return elements >= 2 or (all(map(is_unit_cell, alloy_cells)) and (units > 0 or any(not a for a, _ in pairs)))
 

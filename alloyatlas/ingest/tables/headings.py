@@ -18,7 +18,8 @@ from alloyatlas.domain.vocabulary import Vocabulary
 FIELDS = {
     "formula": "formula, chemical formula, composition, nominal composition, alloy composition, alloy, alloy name, "
     "material, grade, name, sample name, 成分, 合金",
-    "id": "id, sample id, external id, specimen id, record id, alloy id, sample, specimen, no, sample no, sample number",
+    "id": "id, sample id, external id, specimen id, record id, alloy id, sample, specimen, no, sample no, "
+    "sample number",
     "processing": "processing, process, processing route, processing method, route, heat treatment, "
     "condition, treatment, fabrication, synthesis, 工艺",
     "phases": "phases, phase, structure, crystal structure, microstructure, 相",

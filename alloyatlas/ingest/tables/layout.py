@@ -140,6 +140,8 @@ def _settle_elements(layout: Layout, header: Header) -> None:
             f"The element columns say {own}%, but the basis given is {layout.basis}%. Drop one of the two."
         )
     layout.basis = own or layout.basis or titled  # type: ignore[assignment]
+    for column in elements:
+        column.unit = "ppm" if column.unit == "ppm" else f"{layout.basis}%" if layout.basis else "the row's basis"
     in_cells = all(basis_in(cell) for column in elements for cell in column.cells[:1])
     if elements and not (layout.basis or layout.of("basis") or in_cells):
         raise InputError(

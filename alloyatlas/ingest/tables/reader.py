@@ -10,7 +10,7 @@ from pathlib import Path
 from alloyatlas.domain.errors import InputError
 from alloyatlas.domain.quantity import Level
 from alloyatlas.domain.record import Record
-from alloyatlas.domain.text import did_you_mean, key
+from alloyatlas.domain.text import did_you_mean, is_blank, key
 from alloyatlas.domain.vocabulary import Vocabulary
 from alloyatlas.ingest.outcome import ColumnReading, Outcome, Place
 from alloyatlas.ingest.tables.cells import RowNotes
@@ -20,6 +20,7 @@ from alloyatlas.ingest.tables.layout import read_layout
 from alloyatlas.ingest.tables.mapping import TableMapping, mapping_line
 from alloyatlas.ingest.tables.rows import RowReader
 
+_SUMMARY = re.compile(r"(?:(?:grand |sub)?total|sum|mean|average|median|std\.? ?dev\.?):?", re.IGNORECASE)
 _REMARK = re.compile(r"#|\*|\w+: |(?:\S+ +){2}[a-z]{2}|[^\W\d]{3,} [a-z]{2}")
 
 
@@ -111,9 +112,12 @@ def _read_rows(
 ) -> Iterator[tuple[Record, dict[str, Level], Place]]:
     width, repeated = len(header.names), [line.cells for line in header.lines[-2:]]
     for number, cells in grid.lines[len(header.lines) :]:
-        if cells in repeated:
+        if cells in repeated or all(map(is_blank, cells)):
             continue
         notes = RowNotes(Place(number, grid.sheet))
+        if _SUMMARY.fullmatch(next(filter(None, cells))):
+            outcome.problems.append(notes.place.problem("warning", "The row sums up others, and is skipped."))
+            continue
         if len(cells) > width and grid.separator:
             notes.fail(
                 f"The row has {len(cells)} cells and the header {width}. Quote any cell that has a {grid.separator!r}."

@@ -8,6 +8,7 @@ from functools import cache, partial
 from typing import Any, TypeVar
 
 from alloyatlas.domain.composition import Composition, read_basis
+from alloyatlas.domain.electrolytes import split_electrolyte
 from alloyatlas.domain.errors import InputError
 from alloyatlas.domain.formula import read_formula
 from alloyatlas.domain.phases import read_phases
@@ -93,7 +94,7 @@ class RowReader:
             notes="; ".join(filter(None, [text("notes"), None if cited else reference])) or None,
             origin=origin,
         )
-        return record, {c.quantity.name: level for c, level in conditions if c.quantity and not c.owner}
+        return record, split_electrolyte({c.quantity.name: v for c, v in conditions if c.quantity and not c.owner})
 
     def _alloy(
         self, row: Filled, basis: Any, balance: str | None, notes: RowNotes
@@ -183,8 +184,9 @@ class RowReader:
                 if c.quantity and not c.owner and c.quantity.applies_to(quantity)
             }
             own = {c.quantity.name: level for c, level in conditions if c.quantity and c.owner is column}
-            measurements.append(measured._replace(conditions=tuple(sorted((shared | column.conditions | own).items()))))
-        return tuple(measurements)
+            stated = split_electrolyte(shared | column.conditions | own)
+            measurements.append(measured._replace(conditions=tuple(sorted(stated.items()))))
+        return tuple(sorted(measurements, key=lambda measured: measured.quantity))
 
 
 def _read_level(column: Column, cell: str, mark: Any) -> Level | None:

@@ -170,5 +170,5 @@ def _tune(x: Array, y: Array, papers: Array, kinds: Array) -> Kernel:
         return float(value), np.concatenate([part.ravel() for part in gradient]) + theta
 
     start = np.zeros((6 + len(kinds)) * count + 2)
-    bounds = [(-6, 6)] * len(start)
+    bounds = [(-4, 4)] * (len(start) - 2) + [(-6, 4)] * 2  # Wider ones let rounding make the covariance indefinite.
     return unpack(minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": _ITERATIONS}).x)

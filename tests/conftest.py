@@ -1,0 +1,130 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import alloyatlas
+from alloyatlas.domain.vocabulary import Vocabulary
+from tests.support import neo4j_server
+from tests.support.synthetic import synthetic_rows, write_rows
+
+settings.register_profile("quick", derandomize=True, database=None, deadline=None, max_examples=200)
+settings.load_profile("quick")
+
+# Taken out of the environment before any test runs, so that no test or child process can reach the user's graph.
+USERS_NEO4J_URI = os.environ.get("NEO4J_URI")
+for name in ("NEO4J_URI", "NEO4J_USERNAME", "NEO4J_PASSWORD", "NEO4J_DATABASE", "ALLOYATLAS_WORKSPACE"):
+    os.environ.pop(name, None)
+SHARED = Path(os.environ.get("ALLOYATLAS_TEST_DATA") or Path(__file__).parents[2] / "shared")
+os.environ |= {"ALLOYATLAS_MIRROR": str(SHARED / "mirror"), "ALLOYATLAS_AUTHOR": "tester"}
+
+
+def unavailable(reason):
+    """Skip, except in CI, where everything must run."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not (SHARED / "mirror").is_dir():
+        unavailable(f"The published data is not in {SHARED}; set ALLOYATLAS_TEST_DATA")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    try:
+        context = neo4j_server.running(tmp_path_factory.mktemp("neo4j"), protected_uri=USERS_NEO4J_URI)
+    except neo4j_server.Unavailable as reason:
+        unavailable(str(reason))
+    with context as running:
+        yield running
+
+
+@pytest.fixture
+def on_neo4j(server, monkeypatch):
+    """Points the environment at the empty test server."""
+    for name, value in server.environment.items():
+        monkeypatch.setenv(name, value)
+    yield server
+    server.wipe()
+
+
+@pytest.fixture(params=["embedded", "neo4j"])
+def each_store(request, tmp_path):
+    """An empty workspace, once on each store."""
+    if request.param == "neo4j":
+        request.getfixturevalue("on_neo4j")
+    with alloyatlas.open(tmp_path / "atlas") as workspace:
+        assert request.param in workspace.store.name.lower()
+        yield workspace
+
+
+@pytest.fixture
+def atlas(tmp_path):
+    """An empty embedded workspace."""
+    return alloyatlas.open(tmp_path / "atlas")
+
+
+@pytest.fixture(scope="session")
+def vocabulary():
+    return Vocabulary.from_entries()
+
+
+@pytest.fixture
+def table(tmp_path):
+    """Writes text to a file."""
+
+    def write(text, name="lab.csv", encoding="utf-8"):
+        (tmp_path / name).write_bytes(text.encode(encoding))
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def _trained_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("trained")
+    workspace = alloyatlas.open(folder / "atlas")
+    workspace.import_file(write_rows(folder / "synthetic.csv", synthetic_rows(90)))
+    workspace.train("hardness", collection="synthetic")
+    return workspace.folder
+
+
+@pytest.fixture
+def trained(_trained_folder, tmp_path):
+    """A workspace of synthetic records with a hardness model."""
+    return alloyatlas.open(shutil.copytree(_trained_folder, tmp_path / "trained"))
+
+
+@pytest.fixture(scope="session")
+def _published_folder(shared, tmp_path_factory):
+    workspace = alloyatlas.open(tmp_path_factory.mktemp("published"))
+    workspace.load_datasets("mpea", "hea-corrosion", "hea-hardness", "ni-ded", "al-lpbf", "lpbf-density")
+    return workspace.folder
+
+
+@pytest.fixture
+def published(_published_folder):
+    """The measured data sets, in a workspace that tests share: they may train in it, but not change records."""
+    return alloyatlas.open(_published_folder)
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Runs the command line in a new process, in the test's folder."""
+
+    def run(*arguments, ok=True):
+        command = [sys.executable, "-m", "alloyatlas", *map(str, arguments)]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
+        assert (done.returncode == 0) == ok, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr
+        done.json = lambda: json.loads(done.stdout)
+        return done
+
+    return run

@@ -1,0 +1,99 @@
+from collections import Counter
+
+import pytest
+
+from alloyatlas.domain.electrolytes import split_electrolyte
+from alloyatlas.domain.phases import read_phases
+from alloyatlas.domain.processing import read_route, step_settings
+from alloyatlas.domain.text import key, shipped
+
+
+@pytest.mark.parametrize(
+    ("written", "steps"),
+    [
+        *((text, [("casting", None, None)]) for text in ("as cast", "As-cast", "CAST", "浇铸")),
+        ("annealed at 1000 °C for 3 h, WQ", [("annealing", 1000, 3), ("water quenching", None, None)]),
+        ("annealed, 1273.15 K, 90 min", [("annealing", 1000, 1.5)]),
+        ("Annealed 1,000 °C/1,5 h", [("annealing", 1000, 1.5)]),
+        ("annealed 1000C-3h", [("annealing", 1000, 3)]),
+        ("aged 720 °C/8 h + 620 °C/8 h", [("ageing", 720, 8), ("ageing", 620, 8)]),
+        (
+            "as-cast + 1000 °C/3 h/WQ",
+            [("casting", None, None), ("heat treatment", 1000, 3), ("water quenching", None, None)],
+        ),
+        (
+            "cold rolled 80% and annealed at 800℃ for 1 h 30 min",
+            [("cold rolling", None, None), ("annealing", 800, 1.5)],
+        ),
+        ("arc melting under argon", [("arc melting", None, None), ("argon atmosphere", None, None)]),
+        ("furnace cooled at 5 °C/min", [("furnace cooling", None, None)]),
+        ("rolled at -196 °C", [("rolling", -196, None)]),
+    ],
+)
+def test_routes(vocabulary, written, steps):
+    route, remarks = read_route(written, vocabulary.processes)
+    assert ([step[:3] for step in route], remarks) == (steps, [])
+
+
+@pytest.mark.parametrize("written", ["annealed at 900-1000 °C", "annealed at 1000"])
+def test_a_doubtful_temperature_is_not_used(vocabulary, written):
+    (step,), (remark,) = read_route(written, vocabulary.processes)
+    assert step == ("annealing", None, None, written)
+    assert "not used" in remark
+
+
+def test_an_unknown_process_is_kept_with_a_suggestion(vocabulary):
+    (step,), (remark,) = read_route("Anealing at 900 °C", vocabulary.processes)
+    assert step[:2] == ("anealing", 900)
+    assert "'annealing'" in remark
+    assert read_route("not annealed", vocabulary.processes)[0][0].process == "not annealed"
+
+
+def test_repeated_steps_have_their_own_settings(vocabulary):
+    route, _ = read_route("aged 720 °C/8 h; aged at 620 °C", vocabulary.processes)
+    assert step_settings(route) == {"ageing_temperature": 720, "ageing_time": 8, "ageing_2_temperature": 620}
+
+
+@pytest.mark.parametrize(
+    ("spellings", "phases"),
+    [
+        (["A1", "fcc", "FCC(Cu)", "FCC1 + FCC2", "γ"], ["FCC"]),
+        (["FCC+BCC", "BCC + FCC", "A1, A2", "fcc and bcc"], ["BCC", "FCC"]),
+        (["σ", "sigma", "Sigma phase"], ["sigma"]),
+        (["γ + γ′", "FCC+L1₂"], ["FCC", "L12"]),
+        (["A2/B2"], ["B2", "BCC"]),
+    ],
+)
+def test_phases(vocabulary, spellings, phases):
+    for written in spellings:
+        assert [share.phase for share in read_phases(written, vocabulary.phases)[0]] == phases
+
+
+def test_phase_fractions(vocabulary):
+    assert read_phases("FCC (70%) + 30 vol% B2", vocabulary.phases) == ((("B2", 0.3), ("FCC", 0.7)), [])
+
+
+def test_families(vocabulary):
+    assert vocabulary.processes.lineage("VAR")[-3:] == ("arc melting", "melting", "casting")
+    assert vocabulary.phases.lineage("C14") == ("C14", "Laves", "TCP", "intermetallic")
+
+
+@pytest.mark.parametrize("file", ["processes.toml", "phases.toml"])
+def test_shipped_terms_are_consistent(file):
+    terms = shipped(file)
+    owners = Counter(k for name, term in terms.items() for k in set(map(key, [name, *term.get("synonyms", [])])))
+    assert [spelling for spelling, count in owners.items() if count > 1] == []
+    assert {term["family"] for term in terms.values() if "family" in term} <= terms.keys()
+
+
+@pytest.mark.parametrize(
+    ("written", "levels"),
+    [
+        ("3.5 wt% NaCl", {"electrolyte": "NaCl", "concentration": 3.5}),
+        ("NaCl solution (3,5 %)", {"electrolyte": "NaCl", "concentration": 3.5}),
+        ("0.5 M H2SO4", {"electrolyte": "H2SO4", "molarity": 0.5}),
+        ("0.5 M H2SO4 + 1 M NaCl", {"electrolyte": "0.5 M H2SO4 + 1 M NaCl"}),
+    ],
+)
+def test_electrolytes(written, levels):
+    assert split_electrolyte({"electrolyte": written}) == levels

@@ -1,0 +1,75 @@
+"""What every model must do, and then each model's own invariant."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.ensemble import ExtraTreesRegressor
+
+from alloyatlas.learning.models import KINDS, auto, gp, predictor_class
+from alloyatlas.learning.models.trees import Trees
+
+TRAIN, TEST = np.arange(70), np.arange(70, 90)
+
+
+@pytest.fixture(scope="module", params=KINDS)
+def fitted(request, examples):
+    return predictor_class(request.param).fit(examples.take(TRAIN), 0)
+
+
+def test_it_learns_a_known_relation(fitted, examples):
+    estimate = fitted.predict(examples.cases.take(TEST))
+    assert np.mean((estimate.mean - examples.target[TEST]) ** 2) < 0.2 * examples.target.var()
+    assert (estimate.data_variance > 0).all()
+    assert (estimate.model_variance > 0).all()
+
+
+def test_a_prediction_does_not_depend_on_its_batch(fitted, examples):
+    together = np.array(fitted.predict(examples.cases.take(TEST)))
+    alone = np.hstack([fitted.predict(examples.cases.take(np.array([i]))) for i in TEST[:4]])
+    np.testing.assert_allclose(alone, together[:, :4], rtol=1e-4)
+
+
+def test_a_seed_repeats_a_fit(fitted, examples):
+    again = type(fitted).fit(examples.take(TRAIN), 0)
+    np.testing.assert_allclose(again.predict(examples.cases), fitted.predict(examples.cases), rtol=1e-6)
+
+
+def test_its_state_is_all_that_it_needs(fitted, examples):
+    np.testing.assert_array_equal(
+        type(fitted).from_state(fitted.state()).predict(examples.cases), fitted.predict(examples.cases)
+    )
+
+
+def test_folds_fitted_together_do_not_see_each_other(fitted, examples):
+    train, other = examples.take(TRAIN), examples.take(np.arange(20, 90))
+    poisoned = replace(other, target=other.target[::-1] * 100)
+    clean, beside_poison = (type(fitted).fit_many([train, second], 0)[0] for second in (other, poisoned))
+    np.testing.assert_allclose(beside_poison.predict(examples.cases), clean.predict(examples.cases), rtol=1e-5)
+
+
+def test_stored_trees_vote_as_scikit_learn_does():
+    generator = np.random.default_rng(0)
+    x, y = generator.normal(size=(700, 4)), generator.normal(size=700)
+    forest = ExtraTreesRegressor(5, random_state=0).fit(x[:100], y[:100])
+    np.testing.assert_allclose(Trees.from_sklearn(forest).votes(x).mean(1)[:, 0], forest.predict(x))
+
+
+def test_the_gp_finds_the_noise_and_its_gradient_is_right(examples, monkeypatch):
+    def checked(loss, start, **options):
+        point, direction = np.random.default_rng(0).normal(0, 0.3, (2, len(start)))
+        numeric = (loss(point + 1e-5 * direction)[0] - loss(point - 1e-5 * direction)[0]) / 2e-5
+        slopes.append((loss(point)[1] @ direction, numeric))
+        return minimize(loss, start, **options)
+
+    slopes, minimize = [], gp.minimize
+    monkeypatch.setattr(gp, "minimize", checked)
+    scatter = np.sqrt(gp.GaussianProcess.fit(examples, 0).predict(examples.cases).data_variance[0])
+    assert scatter == pytest.approx(8, rel=0.3)
+    assert slopes[0][0] == pytest.approx(slopes[0][1], rel=1e-4)
+
+
+def test_auto_prefers_the_gp_on_a_smooth_relation_and_drops_it_on_large_data(examples, monkeypatch):
+    assert auto.Auto.fit(examples, 0).weights[0] > 0.7
+    monkeypatch.setattr(auto, "MAX_ROWS", 50)
+    assert auto.Auto.fit(examples, 0).describe() == "auto (100% forest)"
