@@ -1,4 +1,4 @@
-"""Time and peak memory of `alloyatlas import` for synthetic records: `python -m benchmarks.importing [embedded|neo4j]`."""
+"""Time and peak memory of importing synthetic records: `python -m benchmarks.importing [embedded|neo4j]`."""
 
 import os
 import subprocess
@@ -31,7 +31,7 @@ def main(stores: list[str]) -> None:
         for size, file in files.items() if "embedded" in stores else ():
             measure("embedded", file, size, {})
         if "neo4j" in stores:
-            with neo4j_server.running(Path(name, "server"), protected_uri=USERS_NEO4J_URI, heap="4g") as server:
+            with neo4j_server.running(Path(name, "server"), protected_uri=USERS_NEO4J_URI, heap="6g") as server:
                 for size, file in files.items():
                     server.wipe()
                     measure("neo4j", file, size, server.environment)

@@ -82,9 +82,9 @@ class Composition:
 
     @property
     def wt_percent(self) -> dict[str, float]:
-        masses = {symbol: amount * ATOMIC_MASS[symbol] for symbol, amount in self.at_percent.items()}
-        total = sum(masses.values())
-        return {symbol: 100 * mass / total for symbol, mass in masses.items()}
+        masses = [amount * ATOMIC_MASS[symbol] for symbol, amount in zip(self.elements, self.amounts, strict=True)]
+        total = sum(masses)
+        return {symbol: 100 * mass / total for symbol, mass in zip(self.elements, masses, strict=True)}
 
     @cached_property
     def formula(self) -> str:
@@ -107,5 +107,7 @@ class Composition:
 def _rounded(amount: float) -> str:
     # The nudge sends an exact tie such as 3.125 the same way whatever its last bit.
     amount *= 1 + 1e-11
-    decimals = 2 if amount >= TRACE else 1 - math.floor(math.log10(max(amount, 1e-30)))
+    if amount >= TRACE:
+        return f"{round(amount, 2):g}"
+    decimals = 1 - math.floor(math.log10(max(amount, 1e-30)))
     return f"{amount:.{decimals}f}".rstrip("0").rstrip(".")

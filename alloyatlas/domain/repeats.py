@@ -9,7 +9,7 @@ from alloyatlas.domain.text import key
 SAME_ALLOY = 0.5
 """At% of atoms by which two reports of one alloy may differ through rounding."""
 
-_COMPARED = 50
+_COMPARED = 200
 
 
 def agree(a: Levels, b: Levels) -> bool:

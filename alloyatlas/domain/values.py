@@ -51,9 +51,14 @@ def decimal_marks(cells: Iterable[str]) -> set[DecimalMark]:
     return marks
 
 
+def is_plain(written: str, mark: DecimalMark | None) -> bool:
+    """Whether `float` reads a cell rightly, as it does most."""
+    return mark in (None, ".") and _PLAIN.fullmatch(written) is not None
+
+
 def read_value(written: str, mark: DecimalMark | None = None) -> Value | None:
     """Read a cell; None where it is blank. `mark` settles numbers such as `1,234`."""
-    if mark in (None, ".") and _PLAIN.fullmatch(written):
+    if is_plain(written, mark):
         return Value(float(written))
     if len(written) > MAX_LENGTH:
         raise InputError(f"A value may have {MAX_LENGTH} characters; this one has {len(written)}.")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -17,6 +17,7 @@ from alloyatlas.domain.record import Measurement, Record
 from alloyatlas.domain.repeats import find_repeats
 from alloyatlas.domain.values import BOUNDS
 from alloyatlas.domain.vocabulary import Vocabulary
+from alloyatlas.ingest.outcome import Place, Problem
 
 NAME_TOLERANCE = 3.0
 """At% of atoms by which an analysed composition may differ from its name."""
@@ -60,6 +61,24 @@ def find_doubts(
                 found += [*_slips(quantity, records, comparable), *_outliers(quantity, records, comparable)]
             doubts += {(doubt.index, doubt.value): doubt for doubt in reversed(found)}.values()
     return sorted((doubt for doubt in doubts if doubt.index >= first), key=lambda doubt: doubt.index)
+
+
+def check_arrivals(
+    arriving: Sequence[tuple[Record, Place]], stored: Sequence[Record], vocabulary: Vocabulary
+) -> list[Problem]:
+    """Warnings about the rows of an import."""
+    records, first = [*stored, *(record for record, _ in arriving)], len(stored)
+
+    def label(index: int) -> str:
+        return records[index].label if index < first else str(arriving[index - first][1])
+
+    return [
+        replace(
+            arriving[d.index - first][1].problem("warning", d.message, d.column, d.value), record=records[d.index].id
+        )
+        for d in find_doubts(records, vocabulary, label, first=first)
+        if not (d.rule == "repeat" and records[d.index].replicate)  # The reader has warned of those.
+    ]
 
 
 def _names(records: Sequence[Record], first: int) -> Iterator[Doubt]:

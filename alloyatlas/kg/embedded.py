@@ -7,6 +7,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -53,7 +54,7 @@ class _Session:
 
     def _copy(self, target: str, types: list[Type], rows: list[Row]) -> None:
         if rows:
-            columns = {f"c{i}": pa.array([row[i] for row in rows], _ARROW[t]) for i, t in enumerate(types)}
+            columns = {f"c{i}": pa.array(list(map(itemgetter(i), rows)), _ARROW[t]) for i, t in enumerate(types)}
             self.run(f"COPY {target}", t=pa.table(columns))
 
 

@@ -3,75 +3,66 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from alloyatlas.domain.composition import ATOMIC_MASS, ATOMIC_NUMBER, Composition
 from alloyatlas.domain.phases import PhaseShare
 from alloyatlas.domain.processing import Step
+from alloyatlas.domain.quantity import Level
 from alloyatlas.domain.record import Levels, Measurement, Record
-from alloyatlas.kg.schema import NODES, RETIRED
+from alloyatlas.kg.schema import NODES, RETIRED, key_of
 from alloyatlas.kg.store import Batch, Row, Session
 from alloyatlas.kg.tables import among
 
 
-def add_records(batch: Batch, records: Iterable[Record]) -> None:
-    """Put records in a batch that already holds the vocabulary."""
-    for record in records:
-        sample, composition = record.id, record.composition
-        batch.node(
-            "Sample",
-            id=sample,
-            external_id=record.external_id,
-            name=record.name,
-            elements=list(composition.elements),
-            at_percent=list(composition.amounts),
-            composition_kind=record.composition_kind,
-            composition_as_written=record.composition_as_written,
-            processing=record.processing_as_written,
-            phases=record.phases_as_written,
-            notes=record.notes,
-            origin=record.origin,
-            replicate=record.replicate,
+def add_records(batch: Batch, records: Sequence[Record]) -> None:
+    """Put records in a batch that already holds the vocabulary. Rows follow the schema's column order."""
+    batch.nodes["Sample"] |= {
+        r.id: (
+            *(r.id, r.external_id, r.name, r.composition.elements, r.composition.amounts),
+            *(r.composition_kind, r.composition_as_written, r.processing_as_written, r.phases_as_written),
+            *(r.notes, r.origin, r.replicate),
         )
-        _add_alloy(batch, composition)
-        batch.rows("Sample", "OF_ALLOY", "Alloy").append((sample, composition.formula))
-        batch.node("Collection", name=record.collection)
-        batch.rows("Sample", "IN_COLLECTION", "Collection").append((sample, record.collection))
-        if record.doi:
-            batch.node("Source", doi=record.doi)
-            batch.rows("Sample", "REPORTED_IN", "Source").append((sample, record.doi))
-        for number, step in enumerate(record.route, 1):
-            batch.node("Process", name=step.process, synonyms=[], curated=False)
-            batch.rows("Sample", "PROCESSED_BY", "Process").append((sample, step.process, number, *step[1:]))
-        for share in record.phases:
-            batch.node("Phase", name=share.phase, synonyms=[], curated=False)
-            batch.rows("Sample", "HAS_PHASE", "Phase").append((sample, *share))
-        batch.rows("Sample", "HAS_SETTING", "Quantity").extend(_level_rows(sample, record.settings))
-        for number, measured in enumerate(record.measurements):
-            key = f"{sample}-{number:03}"
-            batch.node("Measurement", id=key, **measured._asdict())
-            batch.rows("Sample", "HAS_MEASUREMENT", "Measurement").append((sample, key))
-            batch.rows("Measurement", "OF_QUANTITY", "Quantity").append((key, measured.quantity))
-            batch.rows("Measurement", "UNDER", "Quantity").extend(_level_rows(key, measured.conditions))
+        for r in records
+    }
+    measured = [(r.id, f"{r.id}-{number:03}", m) for r in records for number, m in enumerate(r.measurements)]
+    batch.nodes["Measurement"] |= {
+        key: (key, m.value, m.uncertainty, m.qualifier, m.origin, m.as_written, m.caveat) for _, key, m in measured
+    }
+    steps = [(r.id, step.process, number, *step[1:]) for r in records for number, step in enumerate(r.route, 1)]
+    edges: dict[tuple[str, str, str], list[Row]] = {
+        ("Sample", "OF_ALLOY", "Alloy"): [(r.id, r.composition.formula) for r in records],
+        ("Sample", "IN_COLLECTION", "Collection"): [(r.id, r.collection) for r in records],
+        ("Sample", "REPORTED_IN", "Source"): [(r.id, r.doi) for r in records if r.doi],
+        ("Sample", "PROCESSED_BY", "Process"): steps,
+        ("Sample", "HAS_PHASE", "Phase"): [(r.id, *share) for r in records for share in r.phases],
+        ("Sample", "HAS_SETTING", "Quantity"): [_level_row(r.id, *level) for r in records for level in r.settings],
+        ("Sample", "HAS_MEASUREMENT", "Measurement"): [(sample, key) for sample, key, _ in measured],
+        ("Measurement", "OF_QUANTITY", "Quantity"): [(key, m.quantity) for _, key, m in measured],
+        ("Measurement", "UNDER", "Quantity"): [_level_row(key, *c) for _, key, m in measured for c in m.conditions],
+    }
+    for (source, type_, target), rows in edges.items():
+        batch.rows(source, type_, target).extend(rows)
+        if target in ("Collection", "Source", "Process", "Phase"):
+            for name in dict.fromkeys(row[1] for row in rows):
+                batch.node(target, **{key_of(target): name}, synonyms=[], curated=False)
+    _add_alloys(batch, {record.composition.formula: record.composition for record in records})
 
 
-def _add_alloy(batch: Batch, composition: Composition) -> None:
-    if batch.node("Alloy", formula=composition.formula, system=composition.system):
-        edges = batch.rows("Alloy", "HAS_ELEMENT", "Element")
-        for (symbol, by_weight), by_atoms in zip(composition.wt_percent.items(), composition.amounts, strict=True):
-            if symbol not in batch.nodes["Element"]:
-                batch.node(
-                    "Element",
-                    symbol=symbol,
-                    atomic_number=ATOMIC_NUMBER[symbol],
-                    atomic_mass=ATOMIC_MASS[symbol],
-                )
-            edges.append((composition.formula, symbol, by_atoms, by_weight))
+def _add_alloys(batch: Batch, alloys: dict[str, Composition]) -> None:
+    batch.nodes["Alloy"] |= {formula: (formula, alloy.system) for formula, alloy in alloys.items()}
+    batch.rows("Alloy", "HAS_ELEMENT", "Element").extend(
+        (formula, *amounts)
+        for formula, alloy in alloys.items()
+        for amounts in zip(alloy.elements, alloy.amounts, alloy.wt_percent.values(), strict=True)
+    )
+    for symbol in sorted({symbol for alloy in alloys.values() for symbol in alloy.elements}):
+        batch.node("Element", symbol=symbol, atomic_number=ATOMIC_NUMBER[symbol], atomic_mass=ATOMIC_MASS[symbol])
 
 
-def _level_rows(owner: str, levels: Levels) -> list[Row]:
-    return [(owner, name, None, v) if isinstance(v, str) else (owner, name, float(v), None) for name, v in levels]
+def _level_row(owner: str, name: str, level: Level) -> Row:
+    return (owner, name, None, level) if isinstance(level, str) else (owner, name, float(level), None)
 
 
 def read_records(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -26,22 +27,30 @@ class _Session:
         return [tuple(record) for record in self._transaction.run(cypher, parameters)]
 
     def create(self, batch: Batch) -> None:
+        # Edges find their ends by element id: a seek by key for each would double the time and the locks held.
+        ids: dict[str, dict[Any, str]] = defaultdict(dict)
         for label, nodes in batch.nodes.items():
-            self._unwind(f"CREATE (:`{label}` {_map(NODES[label], 0)})", list(nodes.values()))
+            ids[label] = self._ids(f"CREATE (n:`{label}` {_map(NODES[label], 0)})", label, list(nodes.values()))
         for link, edges in batch.edges.items():
+            for end, label in enumerate((link.source, link.target)):
+                wanted = {edge[end] for edge in edges} - ids[label].keys()
+                ids[label] |= self._ids(f"MATCH (n:`{label}` {{`{key_of(label)}`: r}})", label, list(wanted))
+                if not wanted <= ids[label].keys():
+                    raise StoreError(f"An edge points at a {label} that is not in the graph. Nothing was written.")
+            sources, targets = ids[link.source], ids[link.target]
             self._unwind(
-                f"MATCH (a:`{link.source}` {{`{key_of(link.source)}`: r[0]}}) "
-                f"MATCH (b:`{link.target}` {{`{key_of(link.target)}`: r[1]}}) "
+                "MATCH (a) WHERE elementId(a) = r[0] MATCH (b) WHERE elementId(b) = r[1] "
                 f"CREATE (a)-[:`{link.type}` {_map(properties_of(link), 2)}]->(b)",
-                edges,
+                [(sources[edge[0]], targets[edge[1]], *edge[2:]) for edge in edges],
             )
 
-    def _unwind(self, cypher: str, rows: list[Row]) -> None:
-        for start in range(0, len(rows), _CHUNK):
-            chunk = rows[start : start + _CHUNK]
-            counters = self._transaction.run(f"UNWIND $rows AS r {cypher}", rows=chunk).consume().counters
-            if counters.nodes_created + counters.relationships_created != len(chunk):
-                raise StoreError("An edge points at a node that is not in the graph. Nothing was written.")
+    def _ids(self, clause: str, label: str, rows: list[Any]) -> dict[Any, str]:
+        chunks = self._unwind(f"{clause} RETURN collect([n.`{key_of(label)}`, elementId(n)])", rows)
+        return {key: element for (pairs,) in chunks for key, element in pairs}
+
+    def _unwind(self, cypher: str, rows: list[Any]) -> list[Row]:
+        starts = range(0, len(rows), _CHUNK)
+        return [row for i in starts for row in self.run(f"UNWIND $rows AS r {cypher}", rows=rows[i : i + _CHUNK])]
 
 
 def _map(properties: Properties, offset: int) -> str:

@@ -28,10 +28,10 @@ class Batch:
         self.nodes: dict[str, dict[Any, Row]] = defaultdict(dict)
         self.edges: dict[Link, list[Row]] = defaultdict(list)
 
-    def node(self, label: str, /, **properties: Any) -> bool:
-        """Add a node, and say whether it is new to the batch."""
+    def node(self, label: str, /, **properties: Any) -> None:
+        """Add a node, unless the batch has its key already."""
         row = tuple(map(properties.get, NODES[label]))
-        return self.nodes[label].setdefault(row[0], row) is row
+        self.nodes[label].setdefault(row[0], row)
 
     def rows(self, source: str, type_: str, target: str) -> list[Row]:
         return self.edges[Link(source, type_, target)]

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import gc
 import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +44,18 @@ class ImportReport:
         return vars(self) | {name: [vars(item) for item in getattr(self, name)] for name in ("problems", "columns")}
 
 
+@contextmanager
+def _in_bulk() -> Iterator[None]:
+    """Pause the cycle collector, which would scan the millions of small objects of a large table again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 class Transfer(Base):
     def datasets(self) -> list[dict[str, Any]]:
         """Each published data set's card, with how many of its records are in the graph."""
@@ -49,6 +64,7 @@ class Transfer(Base):
         loaded = self.collections()
         return [dataset.as_dict() | {"loaded": loaded.get(dataset.name, 0)} for dataset in DATASETS]
 
+    @_in_bulk()
     def load_datasets(self, *names: str) -> ImportReport:
         """Load published data sets, each into a collection of its name; all of them or none."""
         from alloyatlas.ingest.datasets import find_dataset
@@ -59,6 +75,7 @@ class Transfer(Base):
             outcome.extend(dataset.read(vocabulary), dataset.name if len(datasets) > 1 else None)
         return self._store(outcome, vocabulary, f"load {', '.join(d.name for d in datasets)}", dry_run=False)
 
+    @_in_bulk()
     def import_file(
         self,
         path: PathInput,
@@ -91,6 +108,7 @@ class Transfer(Base):
             rejected_files=files,
         )
 
+    @_in_bulk()
     def export(self, path: PathInput, *, collection: str | None = None) -> int:
         """Write the current records to a .csv or .xlsx file or, under any other name, the complete archive.
 
@@ -113,6 +131,7 @@ class Transfer(Base):
             write_table(draft, {"records": record_table(records, self.vocabulary())})
         return len(records)
 
+    @_in_bulk()
     def restore(self, path: PathInput) -> int:
         """Fill an empty graph from an archive, history, models and runs included."""
         return restore_archive(self.store, self.folder, Path(path))
@@ -132,11 +151,13 @@ class Transfer(Base):
     def _store(self, outcome: Outcome, read_with: Vocabulary, reason: str, *, dry_run: bool) -> ImportReport:
         vocabulary, change = read_with.with_quantities(outcome.quantities), None
         before = self.store.read(history.standing, [record.id for record in outcome.records])
-        problems = [*outcome.problems, *self._doubts(outcome, before, vocabulary)]
-        if not dry_run:
-            with self.store.writing() as session:
+        check = self._checker(outcome, before, vocabulary)
+        with ThreadPoolExecutor(1) as pool, nullcontext() if dry_run else self.store.writing() as session:
+            if session:
                 _require_same_meaning(read_with, read_vocabulary(session), outcome)
                 before, change = history.import_records(session, outcome.records, vocabulary, self._signed(reason))
+            doubts = pool.submit(check)  # They only warn, so they can use the wait for the commit.
+        problems = [*outcome.problems, *doubts.result()]
         problems += [
             replace(
                 place.problem("warning", "This record was withdrawn or corrected, and stays withdrawn."),
@@ -155,30 +176,17 @@ class Transfer(Base):
             change=change,
         )
 
-    def _doubts(self, outcome: Outcome, standing: history.Standing, vocabulary: Vocabulary) -> list[Problem]:
-        """Check the new records against each other and against the graph."""
-        from alloyatlas.ingest.checks import find_doubts
+    def _checker(
+        self, outcome: Outcome, standing: history.Standing, vocabulary: Vocabulary
+    ) -> Callable[[], list[Problem]]:
+        """Reads the graph now; what it returns checks the new records against that and each other."""
+        from alloyatlas.ingest.checks import check_arrivals
 
         arriving = standing.new | standing.undone
         fresh = [(r, place) for r, place in zip(outcome.records, outcome.places, strict=True) if r.id in arriving]
-        if not fresh:
-            return []
-        stored = [record for record in self.store.read(read_records) if record.id not in arriving]
-        records, first = [*stored, *(record for record, _ in fresh)], len(stored)
+        stored = [record for record in self.store.read(read_records) if record.id not in arriving] if fresh else []
         # Another process may have added quantities since the table was read.
-        vocabulary = vocabulary.with_quantities(self.vocabulary().quantities)
-
-        def label(index: int) -> str:
-            return records[index].label if index < first else str(fresh[index - first][1])
-
-        return [
-            replace(
-                fresh[d.index - first][1].problem("warning", d.message, d.column, d.value),
-                record=records[d.index].id,
-            )
-            for d in find_doubts(records, vocabulary, label, first=first)
-            if not (d.rule == "repeat" and records[d.index].replicate)  # The reader has warned of those.
-        ]
+        return partial(check_arrivals, fresh, stored, vocabulary.with_quantities(self.vocabulary().quantities))
 
     def _write_rejected(self, source: Path, outcome: Outcome) -> list[str]:
         files = []

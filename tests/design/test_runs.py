@@ -128,3 +128,10 @@ def test_a_run_is_kept_in_the_graph_and_as_files(each_store, tmp_path):
 def test_mistakes(trained, sections, said):
     with pytest.raises(AtlasError, match=said):
         trained.design(spec(**sections))
+
+
+def test_the_plot_draws_every_candidate_offline(trained, browse):
+    run = trained.design(spec(objectives=[HARD, LIGHT, CHEAP], search={"generations": 5}))
+    page = browse(run.folder / "pareto.html")
+    assert page.locator(".scatterlayer .point").count() == len(run.candidates)
+    assert page.locator(".xtitle").text_content() == "density, g/cm³"

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from alloyatlas.domain.composition import ATOMIC_MASS, TOTAL_TOLERANCE, Basis, Composition, stated_basis
 from alloyatlas.domain.errors import FormulaError, InputError
 from alloyatlas.domain.text import quoted
-from alloyatlas.domain.values import read_value
+from alloyatlas.domain.values import is_plain, read_value
 from alloyatlas.ingest.tables.cells import RowNotes, mark_of
 from alloyatlas.ingest.tables.columns import Column
 
@@ -28,7 +28,9 @@ def read_amounts(
     balances, plain, errors = set(), True, notes.errors
     for column, cell in cells:
         try:
-            if cell[0].isalpha() and _BALANCE.fullmatch(cell):
+            if is_plain(cell, column.mark) and cell[0] != "-" and column.unit != "ppm":
+                amounts[column.element] = float(cell)
+            elif cell[0].isalpha() and _BALANCE.fullmatch(cell):
                 balances.add(column.element)
             elif value := read_value(cell, mark_of(column, cell)):
                 amount = value.number

@@ -30,6 +30,7 @@ Filled = dict[str, list[tuple[Column, str]]]
 """A row's cells that are not empty, by their column's role."""
 
 _NUMERIC_ROLES = {"element", "measurement", "spread"}
+_DETAILS = ("spread", "owned origin", "owned caveat")
 
 
 class RowReader:
@@ -101,7 +102,7 @@ class RowReader:
     ) -> tuple[Composition, str | None, bool] | None:
         """The composition, how it was written, and whether it is more than a grade's name."""
         layout = self._layout
-        if any(not is_blank(cell) for _, cell in row.get("element", ())):
+        if any(cell[0].isdigit() or not is_blank(cell) for _, cell in row.get("element", ())):
             mapping = layout.mapping
             found = read_amounts(
                 row["element"], basis or layout.basis, balance or mapping.balance, mapping.ratios, notes
@@ -163,7 +164,7 @@ class RowReader:
     def _measurements(
         self, row: Filled, conditions: list[tuple[Column, Level]], origin: Origin, notes: RowNotes
     ) -> tuple[Measurement, ...]:
-        measurements = []
+        measurements, details = [], [filled for role in _DETAILS for filled in row.get(role, ())]
         for column, cell in row.get("measurement", ()):
             quantity, failing = column.quantity, (column, cell)
             try:
@@ -171,12 +172,14 @@ class RowReader:
                 if not quantity or not value:
                     continue
                 measured = Measurement(quantity.name, *value[:3], column.origin or origin, (), cell)
-                for role in ("spread", "owned origin", "owned caveat"):
-                    for failing in row.get(role, ()):
-                        if failing[0].owner is column:
-                            measured = _with_detail(measured, quantity.unit, *failing)
+                for failing in details:
+                    if failing[0].owner is column:
+                        measured = _with_detail(measured, quantity.unit, *failing)
             except InputError as error:
                 notes.fail(str(error), *failing)
+                continue
+            if not conditions and not column.conditions:
+                measurements.append(measured)
                 continue
             shared = {
                 c.quantity.name: v
