@@ -17,7 +17,7 @@ Author = Annotated[str | None, typer.Option(help="Who; else ALLOYATLAS_AUTHOR, e
 _RECORD_HELP = "A record's id, or the id that its row had."
 
 
-def _done(context: typer.Context, as_json: bool, change: int, what: str) -> None:
+def report_change(context: typer.Context, as_json: bool, change: int, what: str) -> None:
     if wants_json(context, as_json):
         return emit({"change": change})
     say(f"{what} This is change {change}.")
@@ -89,7 +89,7 @@ def withdraw(
     used = (
         f" These models were trained on it, and should be trained again: {', '.join(sorted(models))}." if models else ""
     )
-    _done(context, as_json, change, f"Withdrawn.{used}")
+    report_change(context, as_json, change, f"Withdrawn.{used}")
 
 
 @app.command()
@@ -102,7 +102,7 @@ def undo(
     as_json: Json = False,
 ) -> None:
     """Take back an import, a correction or a withdrawal."""
-    _done(
+    report_change(
         context,
         as_json,
         opened(context, folder, author).undo(change, reason=reason),
@@ -146,7 +146,7 @@ def add(
     """Add a term, or give a known one more synonyms."""
     workspace = opened(context, folder, author)
     change = workspace.add_term(kind, name, synonyms=synonyms or (), family=family, unit=unit, reason=reason)
-    _done(context, as_json, change, "Added.")
+    report_change(context, as_json, change, "Added.")
 
 
 @vocabulary.command()
@@ -161,7 +161,7 @@ def merge(
     as_json: Json = False,
 ) -> None:
     """Make SOURCE a synonym of INTO, and move its records' links."""
-    _done(
+    report_change(
         context,
         as_json,
         opened(context, folder, author).merge_terms(kind, source, into, reason=reason),

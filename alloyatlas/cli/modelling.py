@@ -6,50 +6,13 @@ from typing import Annotated
 import typer
 
 from alloyatlas.cli.app import Basis, Collection, Folder, Json, app, assignments, opened, wants_json
-from alloyatlas.cli.output import emit, progress, say, table
-from alloyatlas.cli.views import show_design, show_evaluation, show_model, show_predictions
+from alloyatlas.cli.output import emit, progress, table
+from alloyatlas.cli.views import show_comparison, show_design, show_evaluation, show_model, show_predictions
 from alloyatlas.domain.errors import DesignError
 
-Model = Annotated[str, typer.Option("--model", "-m", help="auto, gp or forest.")]
+Model = Annotated[str, typer.Option("--model", "-m", help="auto, gp, forest, nrkg, or another in docs/models.md.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 Origin = Annotated[str | None, typer.Option(help="Learn from measured (the default), computed or extracted values.")]
-
-
-@app.command()
-def demo(
-    context: typer.Context,
-    name: Annotated[str, typer.Argument()] = "hardness",
-    folder: Folder = None,
-    as_json: Json = False,
-) -> None:
-    """Load published data, train a model and design alloys."""
-    from alloyatlas.workspace.demos import find_demo
-
-    chosen, workspace, quiet = find_demo(name), opened(context, folder), wants_json(context, as_json)
-    with progress("Loading"):
-        report = workspace.load_datasets(*chosen.models)
-    if not quiet:
-        say(f"{report.added + report.unchanged:,} records are in {workspace.store.name}.", "bold")
-        say(
-            "\n".join(
-                f"{c['name']}: {c['credit']}, {c['licence']}"
-                for c in workspace.datasets()
-                if c["name"] in chosen.models
-            )
-        )
-    models = []
-    for collection, quantity in chosen.models.items():
-        with progress(f"Training and calibrating a {quantity} model"):
-            models.append(workspace.train(quantity, collection=collection))
-        if not quiet:
-            say()
-            show_model(models[-1])
-    with progress("Searching") as advance:
-        run = workspace.design(chosen.specification, progress=advance)
-    if quiet:
-        return emit(run.as_dict() | {"models": [model.summary() for model in models]})
-    say(f"\n{chosen.title}.")
-    show_design(run)
 
 
 @app.command()
@@ -144,6 +107,38 @@ def evaluate(
             progress=advance,
         )
     return emit(result.as_dict()) if wants_json(context, as_json) else show_evaluation(result)
+
+
+@app.command()
+def compare(
+    context: typer.Context,
+    quantity: str,
+    collection: Collection = None,
+    models: Annotated[list[str] | None, typer.Option("--model", "-m", help="Repeat it; else gp, forest, auto.")] = None,
+    protocols: Annotated[list[str] | None, typer.Option("--protocol", help="Repeat it; else alloy.")] = None,
+    folds: Annotated[Path | None, typer.Option(help="A table of id and test_fold.")] = None,
+    alloys: Annotated[list[str] | None, typer.Option("--alloy", help="A new alloy to place on the map.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="The page; else in the workspace.")] = None,
+    seed: Seed = 0,
+    folder: Folder = None,
+    as_json: Json = False,
+) -> None:
+    """Score several models on the same splits, and plot them."""
+    workspace = opened(context, folder)
+    page = out or workspace.folder / "comparison.html"
+    with progress("Comparing") as advance:
+        result = workspace.compare(
+            quantity,
+            collection=collection,
+            models=models or ("gp", "forest", "auto"),
+            protocols=protocols or (() if folds else ("alloy",)),
+            folds=folds,
+            new_alloys=alloys or (),
+            page=page,
+            seed=seed,
+            progress=advance,
+        )
+    return emit(result.as_dict()) if wants_json(context, as_json) else show_comparison(result, page)
 
 
 @app.command()

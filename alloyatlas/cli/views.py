@@ -5,14 +5,17 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from alloyatlas.cli.output import figure, say, table
+from alloyatlas.cli.output import say, table
+from alloyatlas.domain.text import three_figures
 
 if TYPE_CHECKING:
     from alloyatlas.workspace.results import (
         Candidate,
         Change,
+        Comparison,
         DesignRun,
         Evaluation,
         ImportReport,
@@ -91,8 +94,8 @@ def show_model(model: TrainedModel) -> None:
     rows = [
         (
             f"{_HELD_OUT[name]} ({s['groups']:.0f})",
-            figure(s["mae"]),
-            figure(s["baseline_mae"]),
+            three_figures(s["mae"]),
+            three_figures(s["baseline_mae"]),
             f"{s['r2']:.2f}",
         )
         for name, s in model.scores.items()
@@ -112,16 +115,24 @@ def show_evaluation(result: Evaluation) -> None:
         [
             (
                 result.model,
-                figure(result.mse),
-                figure(result.mae),
+                three_figures(result.mse),
+                three_figures(result.mae),
                 f"{result.r2:.3f}",
                 f"{result.coverage:.1%}",
             ),
-            ("mean-only baseline", figure(result.baseline_mse), figure(result.baseline_mae), "", ""),
+            ("mean-only baseline", three_figures(result.baseline_mse), three_figures(result.baseline_mae), "", ""),
         ],
     )
     if result.r2_within_alloys is not None:
         say(f"R² within alloys: {result.r2_within_alloys:.3f}")
+    if result.phases:
+        names = {"model": result.model, "always_fcc": "always FCC"}
+        rows = [
+            (names[name], *(f"{s[k]:.3f}" for k in ("mrr", "mr", "hit_at_1", "exact_set")))
+            for name, s in result.phases.items()
+        ]
+        say()
+        table(["Phases", "MRR", "MR", "Hit@1", "Exact set"], rows)
     if result.coverage_by_group:
         table(
             ["Held-out group", "Inside the interval"],
@@ -131,8 +142,17 @@ def show_evaluation(result: Evaluation) -> None:
         say(note)
 
 
+def show_comparison(comparison: Comparison, page: Path) -> None:
+    say(f"Held-out errors in {comparison.label}, from {len(comparison.examples):,} values:", "bold")
+    table(*comparison.score_table())
+    say("Spearman ρ with each element: " + ", ".join(f"{e} {rho:+.2f}" for e, rho in comparison.correlations.items()))
+    for note in comparison.examples.notes:
+        say(note)
+    say(f"Parity, errors and a map of the alloys: {page}")
+
+
 def _neighbour(near: Neighbour) -> str:
-    return f"{near.formula}: {figure(near.value)} {near.unit}\n{near.doi or near.record}"
+    return f"{near.formula}: {three_figures(near.value)} {near.unit}\n{near.doi or near.record}"
 
 
 def _show_warnings(by_label: dict[str, list[str]]) -> None:
@@ -151,16 +171,29 @@ def show_predictions(quantity: str, predictions: Sequence[Prediction]) -> None:
         (
             i,
             p.formula,
-            figure(p.value),
-            f"{figure(p.lower)} to {figure(p.upper)}",
+            three_figures(p.value),
+            f"{three_figures(p.lower)} to {three_figures(p.upper)}",
             "yes" if p.in_domain else "NO",
+            p.phases,
         )
         for i, p in enumerate(predictions, 1)
     ]
-    table(["#", "Alloy (at%)", f"{quantity} ({predictions[0].unit})", "90 % interval", "In domain"], rows)
+    table(
+        [
+            "#",
+            "Alloy (at%)",
+            f"{quantity} ({predictions[0].unit})",
+            "90 % interval",
+            "In domain",
+            "Likely phases" * bool(predictions[0].phases),
+        ],
+        rows,
+    )
     _show_warnings({f"#{i}": p.warnings for i, p in enumerate(predictions, 1)})
     if len(predictions) == 1:
         (only,) = predictions
+        if only.phases:
+            say("Phases: " + ", ".join(f"{name} {chance:.0%}" for name, chance in only.phases.by_phase.items()))
         if only.assumed:
             say("Assumed: " + ", ".join(f"{name} = {level}" for name, level in only.assumed.items()))
         say()
@@ -170,7 +203,7 @@ def show_predictions(quantity: str, predictions: Sequence[Prediction]) -> None:
                 (
                     n.formula,
                     f"{n.distance:.1f}",
-                    figure(n.value),
+                    three_figures(n.value),
                     "; ".join(
                         filter(None, [n.processing, *(f"{name} {level}" for name, level in n.conditions.items())])
                     ),
@@ -188,12 +221,12 @@ def _candidate_row(rank: int, candidate: Candidate, run: DesignRun) -> list[obje
         if by_weight
         else composition
     )
-    settings = [f"{key} {level} {run.setting_units[key]}" for key, level in candidate.settings.items()]
-    alloy = "\n".join(
-        filter(None, [str(name), candidate.processing, *settings, "UNVALIDATED" * (not candidate.in_domain)])
-    )
+    alloy = "\n".join([str(name), *run.recipe(candidate)])
     figures = candidate.predictions.values()
-    values = [figure(f.value) + (f"\n{figure(f.lower)} to {figure(f.upper)}" if f.uncertainty else "") for f in figures]
+    values = [
+        three_figures(f.value) + (f"\n{three_figures(f.lower)} to {three_figures(f.upper)}" if f.uncertainty else "")
+        for f in figures
+    ]
     return [rank, alloy, *values, "\n".join(_neighbour(f.nearest[0]) for f in figures if f.nearest)]
 
 

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from alloyatlas.design.criteria import Criterion, Rule, resolve
+from alloyatlas.design.phases import PhaseCheck
 from alloyatlas.design.search import SHORT_LIST, search
 from alloyatlas.design.space import Points, Space
 from alloyatlas.design.specification import Specification
@@ -23,6 +24,7 @@ from alloyatlas.kg.terms import read_vocabulary
 from alloyatlas.learning.evaluation import Progress
 from alloyatlas.learning.library import Library
 from alloyatlas.learning.neighbours import Neighbour, nearest
+from alloyatlas.learning.phases import LikelyPhases
 from alloyatlas.learning.questions import input_quantity
 from alloyatlas.learning.trained import TrainedModel
 
@@ -35,6 +37,7 @@ class Figure:
     lower: float
     upper: float
     unit: str
+    log_scale: bool
     method: str
     nearest: list[Neighbour]
 
@@ -48,6 +51,7 @@ class Candidate:
     composition: Composition
     processing: str
     settings: dict[str, Level]
+    phases: LikelyPhases | None
     predictions: dict[str, Figure]
     in_domain: bool
     """False marks the candidate unvalidated."""
@@ -62,6 +66,7 @@ class Candidate:
             "at_percent": {symbol: round(amount, 8) for symbol, amount in composition.at_percent.items()},
             "wt_percent": {symbol: round(amount, 8) for symbol, amount in composition.wt_percent.items()},
             **{name: value for name, value in vars(self).items() if name != "composition"},
+            "phases": self.phases and vars(self.phases),
             "predictions": {
                 name: vars(figure) | {"nearest": [vars(neighbour) for neighbour in figure.nearest]}
                 for name, figure in self.predictions.items()
@@ -89,6 +94,15 @@ class DesignRun:
         picks = np.linspace(0, count - 1, min(count, SHORT_LIST)).round().astype(int).tolist()
         return {i + 1: self.candidates[i] for i in picks}
 
+    def recipe(self, candidate: Candidate) -> list[str]:
+        """Lines on how to make a candidate, and what it is likely to be."""
+        settings = [
+            f"{name} {level}" if isinstance(level, str) else f"{name} {level:g} {self.setting_units[name]}"
+            for name, level in candidate.settings.items()
+        ]
+        lines = [candidate.processing, *settings, candidate.phases and str(candidate.phases)]
+        return [line for line in lines if line] + ["UNVALIDATED"] * (not candidate.in_domain)
+
     def as_dict(self) -> dict[str, Any]:
         return {
             "run": self.id,
@@ -103,8 +117,9 @@ def run_design(spec: Specification, library: Library, progress: Progress | None 
     vocabulary = library.store.read(read_vocabulary)
     space = Space(spec, vocabulary)
     criteria = resolve(spec, space, library, vocabulary)
-    points, feasible = search(spec, space, criteria, progress)
-    found = _describe(spec, space, points, criteria, library)
+    phases = PhaseCheck(spec.phases, space, criteria, vocabulary)
+    points, feasible = search(spec, space, criteria, phases, progress)
+    found = _describe(spec, space, points, criteria, phases, library)
     models = {c.source.id: c.source for c in criteria if isinstance(c.source, TrainedModel)}
     notes = [note for model in models.values() for note in library.staleness(model)]
     if not feasible:
@@ -130,12 +145,16 @@ def run_design(spec: Specification, library: Library, progress: Progress | None 
 
 
 def _describe(
-    spec: Specification, space: Space, points: Points, criteria: list[Criterion], library: Library
+    spec: Specification, space: Space, points: Points, criteria: list[Criterion], phases: PhaseCheck, library: Library
 ) -> list[Candidate]:
     rows = space.rows(points)
     candidates = [
-        Candidate(row.composition, format_route(row.route), dict(row.levels), {}, True, [], []) for row in rows
+        Candidate(row.composition, format_route(row.route), dict(row.levels), likely, {}, True, [], [])
+        for row, likely in zip(rows, phases.likely(points), strict=True)
     ]
+    for candidate, chance in zip(candidates, phases.chance(points), strict=True):
+        if chance < phases.least - 1e-9:
+            candidate.misses.append(f"the phase rules hold with probability {chance:.2f}, short of {phases.least:g}")
     for name, criterion in {criterion.name: criterion for criterion in criteria}.items():
         cases, source = space.cases(points, criterion.conditions), criterion.source
         result = criterion.predict(cases)
@@ -146,10 +165,10 @@ def _describe(
             method = f"{source.predictor.describe()}, model {source.id}{under}"
             asked = [row._replace(levels={**row.levels, **criterion.conditions}) for row in rows]
             neighbours = nearest(library.store, source, asked, cases)
-        excess = result.excess
+        excess, log_scale = result.excess, isinstance(source, TrainedModel) and source.quantity.log_scale
         for i, warnings in enumerate(result.warnings()):
             numbers = float(result.value[i]), float(result.lower[i]), float(result.upper[i])
-            candidates[i].predictions[name] = Figure(*numbers, criterion.unit, method, neighbours[i])
+            candidates[i].predictions[name] = Figure(*numbers, criterion.unit, log_scale, method, neighbours[i])
             candidates[i].warnings.extend(f"{name}: {text}" for text in warnings)
             if excess[i] > 0:
                 candidates[i] = replace(candidates[i], in_domain=False)

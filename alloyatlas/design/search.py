@@ -13,6 +13,7 @@ from pymoo.util.nds.non_dominated_sorting import NonDominatedSorting
 from threadpoolctl import threadpool_limits
 
 from alloyatlas.design.criteria import Criterion
+from alloyatlas.design.phases import PhaseCheck
 from alloyatlas.design.space import Points, Space
 from alloyatlas.design.specification import Specification
 from alloyatlas.learning.cases import Array
@@ -24,9 +25,9 @@ _MISFIT_WEIGHT = 1e6
 
 
 class _Alloys(Problem):
-    def __init__(self, spec: Specification, space: Space, criteria: Sequence[Criterion]) -> None:
+    def __init__(self, spec: Specification, space: Space, criteria: Sequence[Criterion], phases: PhaseCheck) -> None:
         super().__init__(n_var=space.genes, n_obj=len(spec.objectives), n_ieq_constr=1, xl=0.0, xu=1.0)
-        self.spec, self.space, self.criteria = spec, space, criteria
+        self.spec, self.space, self.criteria, self.phases = spec, space, criteria, phases
 
     def _evaluate(self, x: Array, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
         points, count = self.space.decode(x), len(self.spec.objectives)
@@ -36,7 +37,9 @@ class _Alloys(Problem):
             getattr(results[criterion.name], target.of)
             for criterion, target in zip(self.criteria, (*self.spec.objectives, *self.spec.constraints), strict=True)
         ]
-        violation = _MISFIT_WEIGHT * points.misfit
+        violation = _MISFIT_WEIGHT * points.misfit + np.maximum(
+            self.phases.least - self.phases.chance(points) - 1e-9, 0
+        )
         for constraint, value in zip(self.spec.constraints, values[count:], strict=True):
             for limit, sign in ((constraint.min, -1), (constraint.max, 1)):
                 if limit is not None:
@@ -48,7 +51,11 @@ class _Alloys(Problem):
 
 
 def search(
-    spec: Specification, space: Space, criteria: Sequence[Criterion], progress: Progress | None = None
+    spec: Specification,
+    space: Space,
+    criteria: Sequence[Criterion],
+    phases: PhaseCheck,
+    progress: Progress | None = None,
 ) -> tuple[Points, bool]:
     """The best points and True; or, where nothing meets every limit, the nearest misses and False.
 
@@ -60,7 +67,9 @@ def search(
     # Genes that round to one alloy are one individual; without this, copies of it fill the population.
     twins = DefaultDuplicateElimination(func=lambda population: space.decode(population.get("X")).identity)
     algorithm = NSGA2(pop_size=settings.population, sampling=start, eliminate_duplicates=twins)
-    algorithm.setup(_Alloys(spec, space, criteria), termination=("n_gen", settings.generations), seed=settings.seed)
+    algorithm.setup(
+        _Alloys(spec, space, criteria, phases), termination=("n_gen", settings.generations), seed=settings.seed
+    )
     with threadpool_limits(1):
         while algorithm.has_next():
             algorithm.next()

@@ -72,6 +72,13 @@ class Routes(_Section):
     routes: list[str] = Field(default=[], max_length=100)
 
 
+class PhaseRules(_Section):
+    require: list[str] = []
+    forbid: list[str] = []
+    probability: float = Field(default=0.8, gt=0, le=1)
+    """How likely it must be that a candidate has every required phase and no forbidden one."""
+
+
 class Target(_Section):
     """A number that the search can steer by."""
 
@@ -115,6 +122,7 @@ class Specification(_Section):
     processing: Routes = Routes()
     settings: dict[str, Range | float | str] = {}
     conditions: dict[str, float | str] = {}
+    phases: PhaseRules = PhaseRules()
     objectives: list[Objective] = Field(min_length=1, max_length=20)
     constraints: list[Constraint] = Field(default=[], max_length=50)
     search: Search = Search()

@@ -1,6 +1,7 @@
 """Comparing words as people type them."""
 
 import difflib
+import math
 import re
 import tomllib
 import unicodedata
@@ -56,6 +57,13 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
 def quoted(text: str) -> str:
     """A user's text, short enough for a message."""
     return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def three_figures(value: float) -> str:
+    """Three significant figures, without an exponent in the everyday range."""
+    if not 1e-4 <= abs(value) < 1e7:
+        return f"{value:.3g}"
+    return f"{value:.{max(0, 2 - math.floor(math.log10(abs(value))))}f}"
 
 
 def shipped(name: str) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from alloyatlas.domain.quantity import Quantity
 from alloyatlas.learning.calibration import Width
 from alloyatlas.learning.cases import Array
 from alloyatlas.learning.models import predictor_class
+from alloyatlas.learning.phases import PhaseForest
 from alloyatlas.learning.support import Support
 from alloyatlas.learning.task import Task
 from alloyatlas.learning.trained import TrainedModel
@@ -24,6 +25,7 @@ FORMAT = 1
 def save_bundle(model: TrainedModel, folder: Path) -> None:
     state = vars(model) | {name: asdict(getattr(model, name)) for name in ("task", "quantity", "support")}
     state |= {"predictor": model.predictor.state(), "widths": [asdict(width) for width in model.widths]}
+    state["phase_forest"] = model.phase_forest and asdict(model.phase_forest)
     arrays: dict[str, Array] = {}
 
     def set_aside(value: object) -> object:
@@ -71,6 +73,7 @@ def load_bundle(folder: Path) -> TrainedModel:
             "task": Task(**state["task"]),
             "quantity": Quantity(**quantity),  # type: ignore[arg-type]
             "support": Support(**state["support"]),
+            "phase_forest": state["phase_forest"] and PhaseForest.from_state(state["phase_forest"]),
             "widths": [Width(**width) for width in state["widths"]],
             "predictor": predictor_class(header["kind"]).from_state(state["predictor"]),
         }

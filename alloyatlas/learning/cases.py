@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -80,6 +80,10 @@ class Cases:
             {name: values[rows] for name, values in self.numbers.items()},
             {name: values[rows] for name, values in self.words.items()},
         )
+
+    def without(self, names: Collection[str]) -> Cases:
+        numbers, words = ({n: v for n, v in part.items() if n not in names} for part in (self.numbers, self.words))
+        return replace(self, numbers=numbers, words=words)
 
     def fractions_of(self, elements: Sequence[str]) -> Array:
         """(cases, elements) in another order of elements; zero for those that no case has."""

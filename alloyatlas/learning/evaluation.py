@@ -9,8 +9,10 @@ from typing import Any
 import numpy as np
 
 from alloyatlas.learning.calibration import HeldOut, Width
-from alloyatlas.learning.cases import Array
+from alloyatlas.learning.cases import Array, Cases
 from alloyatlas.learning.models import predictor_class
+from alloyatlas.learning.models.base import Predictor
+from alloyatlas.learning.phases import PhaseEstimate, PhaseForest, score_phases, summarise_phases
 from alloyatlas.learning.splits import (
     FEW_GROUPS,
     Split,
@@ -23,6 +25,11 @@ from alloyatlas.learning.task import Examples
 
 Progress = Callable[[int, int], None]
 """Called with the steps done and their total."""
+
+PhasePredictor = Callable[[Cases], PhaseEstimate | None]
+
+_AVERAGED = ("random", "folds")
+"""The protocols whose scores are the mean over splits. The others are pooled."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +52,8 @@ class Evaluation:
     """After taking each alloy's mean from both sides: the skill on settings alone. Only with few alloys."""
     coverage_by_group: dict[str, float]
     """Only with few groups, where the pooled coverage means little."""
+    phases: dict[str, dict[str, float]]
+    """For the `model` and for `always_fcc`: MRR, MR and Hit@1 of the first true phase, and the exact set."""
     notes: tuple[str, ...]
     held_out: HeldOut = field(repr=False)
 
@@ -60,17 +69,17 @@ def evaluate(
     progress: Progress | None = None,
 ) -> Evaluation:
     """`protocol` is a name, or each record's test fold by its id."""
-    if isinstance(protocol, str):
-        name, splits = protocol, protocol_splits(examples, protocol, seed)
-    else:
-        name, splits = "folds", assigned_splits(examples, protocol)
-    held, halves = _cross_validate(examples, kind, name, splits, seed, progress)
-    inside = held.error <= halves
-    pooled = name not in ("random", "folds")
-    parts = [held] if pooled else [held.where(held.split == i) for i in range(len(splits))]
-    scores = [part.scores() for part in parts]
+    name, splits = named_splits(examples, protocol, seed)
+    training = [examples.take(train) for train, _ in splits]
+    models = predictor_class(kind).fit_many(training, seed)
+    held = HeldOut.collect(examples, splits, models)
+    inside = held.error <= _half_widths(training, type(models[0]), name, held, seed, progress)
+    phases = [
+        m.phases if m.phases(t.cases.take(slice(1))) else _forest_phases(t, seed)
+        for m, t in zip(models, training, strict=True)
+    ]
     by_group = {}
-    if pooled and len(set(groups(examples, name))) < FEW_GROUPS:
+    if name not in _AVERAGED and len(set(groups(examples, name))) < FEW_GROUPS:
         for i, (_, test) in enumerate(splits):
             record = examples.records[test[0]]
             label = {"alloy": record.composition.formula, "system": record.composition.system}.get(name)
@@ -82,33 +91,62 @@ def evaluate(
         len(set(held.rows)) if name == "folds" else len(examples),
         "ln" if examples.quantity.log_scale else "linear",
         examples.quantity.unit,
-        **{score: float(np.mean([each[score] for each in scores])) for score in scores[0]},
+        **mean_scores(held, name),
         coverage=float(inside.mean()),
         r2_within_alloys=_r2_within_alloys(examples, held),
         coverage_by_group=by_group,
+        phases=phase_scores(examples, splits, phases),
         notes=examples.notes,
         held_out=held,
     )
 
 
-def _cross_validate(
-    examples: Examples,
-    kind: str,
+def named_splits(examples: Examples, protocol: str | Mapping[str, str], seed: int) -> tuple[str, list[Split]]:
+    if isinstance(protocol, str):
+        return protocol, protocol_splits(examples, protocol, seed)
+    return "folds", assigned_splits(examples, protocol)
+
+
+def mean_scores(held: HeldOut, protocol: str) -> dict[str, float]:
+    parts = [held.where(held.split == i) for i in np.unique(held.split)] if protocol in _AVERAGED else [held]
+    scores = [part.scores() for part in parts]
+    return {name: float(np.mean([each[name] for each in scores])) for name in scores[0]}
+
+
+def phase_scores(
+    examples: Examples, splits: Sequence[Split], predictors: Sequence[PhasePredictor]
+) -> dict[str, dict[str, float]]:
+    """Pooled over the splits. Empty if there are no phases to predict."""
+    rows = [np.zeros((0, 4))]
+    for (_, test), predict in zip(splits, predictors, strict=True):
+        part = examples.take(test)
+        if estimate := predict(part.cases):
+            rows.append(score_phases(estimate, part.phase_sets))
+    return summarise_phases(np.vstack(rows))
+
+
+def _forest_phases(training: Examples, seed: int) -> PhasePredictor:
+    forest = PhaseForest.fit(training, seed)
+    return forest.predict if forest else lambda _: None
+
+
+def _half_widths(
+    training: Sequence[Examples],
+    model: type[Predictor],
     protocol: str,
-    splits: Sequence[Split],
+    held: HeldOut,
     seed: int,
     progress: Progress | None,
-) -> tuple[HeldOut, Array]:
-    """Held-out predictions, and their half-widths from the same protocol run inside each training set."""
-    model, widths = predictor_class(kind), []
-    held = HeldOut.run(model, examples, splits, seed)
-    for done, (train, _) in enumerate(splits, 1):
-        inner = examples.take(train)
+) -> Array:
+    """For each held-out row, from the same protocol run again inside its split's training set."""
+    halves = []
+    for i, inner in enumerate(training):
         group = groups(inner, protocol)
-        widths.append(Width.fit(HeldOut.run(model, inner, group_splits(group, seed), seed), len(set(group))))
+        width = Width.fit(HeldOut.run(model, inner, group_splits(group, seed), seed), len(set(group)))
+        halves.append(width.half(held.deviation[held.split == i]))
         if progress:
-            progress(done, len(splits))
-    return held, np.concatenate([width.half(held.deviation[held.split == i]) for i, width in enumerate(widths)])
+            progress(i + 1, len(training))
+    return np.concatenate(halves)
 
 
 def _r2_within_alloys(examples: Examples, held: HeldOut) -> float | None:

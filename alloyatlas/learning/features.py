@@ -45,6 +45,8 @@ class Encoder:
         # Elements go by their range: one that few alloys have would otherwise be dozens of deviations wide.
         scale = np.select([kinds == ELEMENT, np.isin(kinds, (PROCESS, FLAG))], [span / 4, 1.0], np.nanstd(raw, 0))
         varying = span > 1e-9 * np.maximum(1e-3, np.nanmax(np.abs(raw), 0))
+        if not varying.any():  # Every row is the same case. Models still need a column.
+            varying[0], scale[0] = True, 1.0
         return replace(blank, varying=varying, centre=np.nanmean(raw, 0)[varying], scale=scale[varying])
 
     def encode(self, cases: Cases) -> Array:

@@ -17,6 +17,7 @@ from alloyatlas.domain.vocabulary import Vocabulary
 from alloyatlas.learning.cases import Case, Cases
 from alloyatlas.learning.library import Library
 from alloyatlas.learning.neighbours import Neighbour, nearest
+from alloyatlas.learning.phases import LikelyPhases
 from alloyatlas.learning.trained import TrainedModel
 
 NEIGHBOURS_UP_TO = 1000
@@ -39,11 +40,13 @@ class Prediction:
     data_deviation: float
     model_deviation: float
     """Standard deviations on the modelling scale, before calibration."""
+    phases: LikelyPhases | None
+    """None where too few of the training records report phases."""
     nearest: list[Neighbour]
     model: str
 
     def as_dict(self) -> dict[str, Any]:
-        return vars(self) | {"nearest": [vars(neighbour) for neighbour in self.nearest]}
+        return vars(self) | {"phases": self.phases and vars(self.phases), "nearest": list(map(vars, self.nearest))}
 
 
 def input_quantity(name: str, vocabulary: Vocabulary) -> Quantity:
@@ -94,6 +97,7 @@ def answer(
     for name, (missing, level) in result.assumed.items():
         for i in np.flatnonzero(missing).tolist():
             assumed[i][name] = level
+    phases = estimate.describe() if (estimate := model.phases(cases)) else None
     inside, warnings = (result.excess == 0).tolist(), result.warnings()
     return [
         Prediction(
@@ -107,6 +111,7 @@ def answer(
             assumed=assumed[i],
             data_deviation=float(result.data_deviation[i]),
             model_deviation=float(result.model_deviation[i]),
+            phases=phases[i] if phases else None,
             nearest=neighbours[i],
             model=model.id,
         )

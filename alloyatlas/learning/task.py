@@ -46,6 +46,9 @@ class Examples:
     records: Sequence[Record]
     repeat: Array
     """Rows that report the same measurement share a number."""
+    conditions: frozenset[str]
+    """Which of the inputs are conditions of the test, not of the making."""
+    phase_lineages: dict[str, tuple[str, ...]]
     notes: tuple[str, ...] = ()
     caveats: tuple[str, ...] = ()
     """The notes that belong with every prediction."""
@@ -65,6 +68,8 @@ class Examples:
             np.log(values) if quantity.log_scale else values,
             [record for record, _ in rows],
             linked(len(rows), list(find_repeats(rows))),
+            frozenset(q.name for q in vocabulary.quantities if q.role == "condition"),
+            {name: vocabulary.phases.lineage(name) for name in {s.phase for record, _ in rows for s in record.phases}},
         )
 
     def __len__(self) -> int:
@@ -79,6 +84,11 @@ class Examples:
             records=records,
             repeat=self.repeat[rows],
         )
+
+    @property
+    def phase_sets(self) -> list[tuple[str, ...]]:
+        """Each row's reported phases. These are labels to learn, never inputs."""
+        return [tuple(share.phase for share in record.phases) for record in self.records]
 
     @property
     def data_hash(self) -> str:

@@ -15,6 +15,7 @@ from alloyatlas.learning.calibration import Width, calibrate, naive_half_width
 from alloyatlas.learning.cases import Array, Cases
 from alloyatlas.learning.models import predictor_class
 from alloyatlas.learning.models.base import Predictor
+from alloyatlas.learning.phases import PhaseEstimate, PhaseForest
 from alloyatlas.learning.support import Finding, Support, fixed_finding
 from alloyatlas.learning.task import Examples, Task, condition_defaults
 
@@ -59,6 +60,8 @@ class TrainedModel:
     task: Task
     quantity: Quantity
     predictor: Predictor
+    phase_forest: PhaseForest | None
+    """Absent where the predictor gives phases itself, or too few records report any."""
     support: Support
     widths: list[Width]
     """By novelty: a known alloy, a new alloy, a new set of elements."""
@@ -92,6 +95,7 @@ class TrainedModel:
             task=replace(task, origin=examples.origin),
             quantity=examples.quantity,
             predictor=predictor,
+            phase_forest=None if predictor.phases(examples.cases.take(slice(1))) else PhaseForest.fit(examples, seed),
             support=support,
             widths=widths,
             naive_half_width=naive_half_width(examples),
@@ -105,7 +109,7 @@ class TrainedModel:
             data_hash=examples.data_hash,
             revision=examples.revision,
             notes=list(examples.notes),
-            caveats=list(examples.caveats),
+            caveats=[*examples.caveats, *predictor.caveats],
         )
 
     def predict(self, cases: Cases) -> Predictions:
@@ -113,8 +117,7 @@ class TrainedModel:
         defaulted: dict[str, tuple[Array, Level]] = {
             n: (np.isnan(cases.number(n)), v) for n, v in self.defaults.items()
         }
-        numbers = {name: np.nan_to_num(cases.number(name), nan=value) for name, value in self.defaults.items()}
-        cases, assumed = self.support.complete(replace(cases, numbers=cases.numbers | numbers))
+        cases, assumed = self._complete(cases)
         parts = [self.predictor.predict(cases.take(slice(i, i + _CHUNK))) for i in range(0, len(cases), _CHUNK)]
         mean, data, model = np.concatenate(parts, axis=1)
         distance, novelty = self.support.locate(cases)
@@ -127,6 +130,14 @@ class TrainedModel:
         centre = mean if self.quantity.log_scale else value
         lower, upper = (np.clip(self._physical(centre + sign * half), lowest, highest) for sign in (-1, 1))
         return replace(result, value=value, lower=lower, upper=upper)
+
+    def phases(self, cases: Cases) -> PhaseEstimate | None:
+        cases = self._complete(cases)[0]
+        return self.phase_forest.predict(cases) if self.phase_forest else self.predictor.phases(cases)
+
+    def _complete(self, cases: Cases) -> tuple[Cases, dict[str, tuple[Array, Level]]]:
+        numbers = {name: np.nan_to_num(cases.number(name), nan=value) for name, value in self.defaults.items()}
+        return self.support.complete(replace(cases, numbers=cases.numbers | numbers))
 
     def summary(self) -> dict[str, object]:
         scale = "ln" if self.quantity.log_scale else "linear"

@@ -17,6 +17,7 @@ from alloyatlas.workspace.base import Base, PathInput
 
 if TYPE_CHECKING:
     from alloyatlas.design.run import DesignRun
+    from alloyatlas.learning.comparison import Comparison
     from alloyatlas.learning.evaluation import Evaluation
     from alloyatlas.learning.library import Library
     from alloyatlas.learning.questions import Prediction
@@ -116,6 +117,37 @@ class Modelling(Base):
         examples = self.store.read(pull, self._task(quantity, collection, origin))
         return evaluate(examples, model, splits, require_seed(seed), progress)
 
+    def compare(
+        self,
+        quantity: str,
+        *,
+        collection: str | None = None,
+        models: Sequence[str] = ("gp", "forest", "auto"),
+        protocols: Sequence[str] = ("alloy",),
+        folds: PathInput | None = None,
+        new_alloys: Sequence[str] = (),
+        page: PathInput | None = None,
+        seed: int = 0,
+        progress: Progress | None = None,
+    ) -> Comparison:
+        """Score several models on the same splits. `page` gets the plots, with `new_alloys` on the map."""
+        from alloyatlas.ingest.folds import read_folds
+        from alloyatlas.learning.comparison import compare
+        from alloyatlas.learning.library import require_seed
+        from alloyatlas.learning.task import pull
+        from alloyatlas.report.comparison import comparison_page
+
+        splits = [*([read_folds(Path(folds))] if folds else []), *protocols]
+        if not (splits and models):
+            raise InputError("A comparison needs a model, and a protocol or a file of folds.")
+        alloys = [read_formula(formula).composition for formula in new_alloys]
+        examples = self.store.read(pull, self._task(quantity, collection, None))
+        comparison = compare(examples, models, splits, alloys, require_seed(seed), progress)  # type: ignore[arg-type]
+        if page:
+            Path(page).parent.mkdir(parents=True, exist_ok=True)
+            Path(page).write_text(comparison_page(comparison), "utf-8")
+        return comparison
+
     def design(
         self,
         specification: PathInput | Mapping[str, Any],
@@ -124,9 +156,9 @@ class Modelling(Base):
         progress: Progress | None = None,
     ) -> DesignRun:
         """Search for alloys. The run goes into the graph, and its files into the workspace and to `out`."""
-        from alloyatlas.design.report import write_report
         from alloyatlas.design.run import run_design
         from alloyatlas.design.specification import Specification
+        from alloyatlas.report.design import write_report
 
         if isinstance(specification, Mapping):
             spec = Specification.from_mapping(specification)

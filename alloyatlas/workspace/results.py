@@ -2,6 +2,7 @@
 
 from alloyatlas.design.run import Candidate, DesignRun
 from alloyatlas.kg.history import Change
+from alloyatlas.learning.comparison import Comparison
 from alloyatlas.learning.evaluation import Evaluation
 from alloyatlas.learning.neighbours import Neighbour
 from alloyatlas.learning.questions import Prediction
@@ -12,6 +13,7 @@ from alloyatlas.workspace.transfer import ImportReport
 __all__ = [
     "Candidate",
     "Change",
+    "Comparison",
     "DesignRun",
     "Evaluation",
     "ImportReport",

@@ -1,11 +1,32 @@
 """The models, by name. Each is imported when first used, so that plain ones do not load torch."""
 
+from __future__ import annotations
+
+import warnings
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from alloyatlas.domain.errors import ModelError
-from alloyatlas.learning.models.base import Predictor
 
-_CLASSES = {"auto": "auto.Auto", "forest": "forest.Forest", "gp": "gp.GaussianProcess"}
+if TYPE_CHECKING:
+    from alloyatlas.learning.models.base import Predictor
+
+# Raised inside torch-geometric on import; nothing that a user can act on.
+warnings.filterwarnings("ignore", message="`torch.jit.script` is deprecated")
+
+_CLASSES = {
+    "auto": "auto.Auto",
+    "forest": "forest.Forest",
+    "gp": "gp.GaussianProcess",
+    "nrkg": "nrkg.Nrkg",
+    "nrkg-cpp": "nrkg.NrkgWithoutStructure",
+    "cp-rf": "frameworks.CpForest",
+    "cpp-rf": "frameworks.CppForest",
+    "cpsp-rf": "frameworks.CpspForest",
+    "cp-mlp": "frameworks.CpMlp",
+    "cpp-mlp": "frameworks.CppMlp",
+    "cpsp-mlp": "frameworks.CpspMlp",
+}
 KINDS = tuple(_CLASSES)
 
 

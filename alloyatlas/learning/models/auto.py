@@ -17,7 +17,8 @@ from alloyatlas.learning.task import Examples
 
 _FOLDS = 4
 _SCOUT_TREES = 25
-_PRIOR_SPREAD = 0.25
+_RETUNED_ROWS = 200
+_PRIOR_SPREAD = 0.2
 
 
 @dataclass(frozen=True)
@@ -55,14 +56,17 @@ class Auto(Predictor):
 
 
 def _share_of_gp(gp: GaussianProcess, examples: Examples, seed: int) -> float:
-    """The least-squares weight on held-out alloys, drawn toward a half by as much as it is uncertain."""
-    group = groups(examples, "alloy")
-    if len(set(group)) < FEW_GROUPS:  # Too few alloys to learn about new ones: weigh on new settings.
-        group = groups(examples, "random")
+    """The least-squares weight on held-out groups, drawn toward a half by as much as it is uncertain."""
+    # Questions come from other labs and about other alloys, so those are held out where there are enough.
+    options = [groups(examples, protocol) for protocol in ("source", "alloy", "random")]
+    group = next((option for option in options if len(set(option)) >= FEW_GROUPS), options[-1])
     by_gp, by_forest = np.zeros((2, len(examples)))
     for train, test in group_splits(group, seed, _FOLDS):
-        by_gp[test] = gp.held_out(examples, (train, test))
-        by_forest[test] = Forest.fit(examples.take(train), seed, _SCOUT_TREES).predict(examples.cases.take(test)).mean
+        # A kernel tuned on all rows flatters the GP. With many rows that is slight, and tuning again is slow.
+        part = examples.take(train)
+        scout = gp.given(part) if len(examples) > _RETUNED_ROWS else GaussianProcess.fit(part, seed)
+        by_gp[test] = scout.predict(examples.cases.take(test)).mean
+        by_forest[test] = Forest.fit(part, seed, _SCOUT_TREES).predict(examples.cases.take(test)).mean
     gap, error = by_gp - by_forest, examples.target - by_forest
     if gap @ gap < 1e-30:
         return 0.5

@@ -11,6 +11,7 @@ from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 from alloyatlas.learning.cases import Array, Cases
+from alloyatlas.learning.phases import PhaseEstimate
 from alloyatlas.learning.task import Examples
 
 State = dict[str, Any]
@@ -56,6 +57,15 @@ class Predictor(ABC):
     @classmethod
     @abstractmethod
     def from_state(cls, state: State) -> Self: ...
+
+    def phases(self, cases: Cases) -> PhaseEstimate | None:
+        """The phases that the model itself predicts on the way to the property, if it does."""
+        return None
+
+    @property
+    def caveats(self) -> list[str]:
+        """What to say with each of this model's predictions."""
+        return []
 
     def describe(self) -> str:
         return self.kind

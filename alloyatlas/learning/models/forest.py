@@ -11,11 +11,10 @@ from sklearn.ensemble import ExtraTreesRegressor
 from alloyatlas.learning.cases import Array, Cases
 from alloyatlas.learning.features import Encoder
 from alloyatlas.learning.models.base import Estimate, Predictor, State
-from alloyatlas.learning.models.trees import Trees
+from alloyatlas.learning.models.trees import Trees, leaf_size
 from alloyatlas.learning.task import Examples
 
 TREES = 120
-_LEAVES = 5000
 
 
 @dataclass(frozen=True)
@@ -30,14 +29,12 @@ class Forest(Predictor):
     @classmethod
     def fit(cls, examples: Examples, seed: int, trees: int = TREES) -> Self:
         encoder = Encoder.fit(examples.cases)
-        x, y = _inputs(encoder, examples.cases), examples.target
-        forest = ExtraTreesRegressor(
-            trees, max_features=0.33, min_samples_leaf=max(1, len(y) // _LEAVES), random_state=seed
-        )
-        return cls(encoder, Trees.from_sklearn(forest.fit(x, y)), _twin_variance(x, y))
+        x, y = encoder.encode(examples.cases), examples.target
+        forest = ExtraTreesRegressor(trees, max_features=0.33, min_samples_leaf=leaf_size(len(y)), random_state=seed)
+        return cls(encoder, Trees.from_sklearn(forest.fit(x, y)), twin_variance(x, y))
 
     def predict(self, cases: Cases) -> Estimate:
-        votes = self.trees.votes(_inputs(self.encoder, cases))[..., 0]
+        votes = self.trees.votes(self.encoder.encode(cases))[..., 0]
         return Estimate(votes.mean(1), np.full(len(cases), self.noise), votes.var(1))
 
     def state(self) -> State:
@@ -48,12 +45,7 @@ class Forest(Predictor):
         return cls(Encoder(**state["encoder"]), Trees(**state["trees"]), state["noise"])
 
 
-def _inputs(encoder: Encoder, cases: Cases) -> Array:
-    x = encoder.encode(cases)
-    return x if x.shape[1] else np.zeros((len(x), 1))
-
-
-def _twin_variance(x: Array, y: Array) -> float:
+def twin_variance(x: Array, y: Array) -> float:
     """Half the mean squared difference between the closer half of nearest-neighbour pairs."""
     step = max(1, len(y) // 1000)
     x, y = x[::step], y[::step]

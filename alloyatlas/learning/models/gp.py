@@ -13,7 +13,7 @@ from alloyatlas.domain.errors import ModelError
 from alloyatlas.learning.cases import Array, Cases
 from alloyatlas.learning.features import DESCRIPTOR, Encoder
 from alloyatlas.learning.models.base import Estimate, Predictor, State
-from alloyatlas.learning.splits import Split, numbered
+from alloyatlas.learning.splits import numbered
 from alloyatlas.learning.task import Examples
 
 MAX_ROWS = 4000
@@ -73,16 +73,13 @@ class GaussianProcess(Predictor):
         x, y, papers = _rows(encoder, examples, centre, scale)
         some = np.random.default_rng(seed).permutation(len(y))[:_TUNING_ROWS]
         kernel = _tune(x[some], y[some], papers[some], encoder.kinds)
-        return cls(encoder, kernel, centre, scale, *np.zeros((3, 0)))._given(examples)
+        return cls(encoder, kernel, centre, scale, *np.zeros((3, 0))).given(examples)
 
-    def _given(self, examples: Examples) -> Self:
+    def given(self, examples: Examples) -> Self:
+        """The same kernel, conditioned on these examples."""
         x, y, papers = _rows(self.encoder, examples, self.centre, self.scale)
         whitener = lapack.dtrtri(cholesky(self.kernel.covariance(x, papers), lower=True), lower=True)[0]
         return replace(self, x=x, alpha=whitener.T @ (whitener @ y), whitener=np.ascontiguousarray(whitener))
-
-    def held_out(self, examples: Examples, split: Split) -> Array:
-        """Means for part of the training data from the rest, with this kernel. For model choice, not for scores."""
-        return self._given(examples.take(split[0])).predict(examples.cases.take(split[1])).mean
 
     def predict(self, cases: Cases) -> Estimate:
         means, explained = [], []

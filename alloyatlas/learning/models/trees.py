@@ -10,6 +10,12 @@ import numpy as np
 from alloyatlas.learning.cases import Array
 
 _CHUNK = 256
+_LEAVES = 5000
+
+
+def leaf_size(rows: int) -> int:
+    """Keeps the size of a tree bounded however many rows there are."""
+    return max(1, rows // _LEAVES)
 
 
 @dataclass(frozen=True)
@@ -36,7 +42,7 @@ class Trees:
             np.where(children < 0, own, children + np.repeat(roots, sizes)[:, None]).ravel(),
             np.maximum(np.concatenate([tree.feature for tree in trees]), 0),
             np.concatenate([tree.threshold for tree in trees]),
-            np.concatenate([tree.value[:, :, 0] for tree in trees]),
+            np.concatenate([tree.value.reshape(tree.node_count, -1) for tree in trees]),
         )
 
     def votes(self, x: Array) -> Array:
@@ -44,6 +50,10 @@ class Trees:
         # scikit-learn splits on float32.
         chunks = np.array_split(x.astype(np.float32), max(1, len(x) // _CHUNK))
         return np.asarray(self.value[np.concatenate([self._leaves(chunk) for chunk in chunks])])
+
+    def mean(self, x: Array) -> Array:
+        """(rows, outputs): for a classifier, the class probabilities."""
+        return np.concatenate([self.votes(chunk).mean(1) for chunk in np.array_split(x, max(1, len(x) // _CHUNK))])
 
     def _leaves(self, x: Array) -> Array:
         leaves = np.tile(self.roots, len(x))

@@ -12,6 +12,10 @@ class Demo:
     models: dict[str, str]
     """The quantity to learn from each data set."""
     specification: Path
+    compared: tuple[str, ...] = ()
+    """Models to compare on the first data set, on unseen alloys and sources."""
+    sweep: tuple[str, ...] = ()
+    """Alloys to predict with the last model."""
 
 
 DEMOS = {
@@ -19,6 +23,13 @@ DEMOS = {
         "A hard, light, cobalt-free alloy of at most five elements",
         {"mpea": "hardness"},
         Path(__file__).with_name("hard-light.toml"),
+    ),
+    "corrosion": Demo(
+        "Hard, and slow to corrode in seawater",
+        {"hea-corrosion": "icorr", "hea-hardness": "hardness"},
+        Path(__file__).with_name("marine.toml"),
+        ("cp-rf", "cpp-rf", "cpsp-rf", "cp-mlp", "cpp-mlp", "cpsp-mlp", "nrkg-cpp", "nrkg", "gp", "auto"),
+        tuple(f"Al{x}CoCrFeNi" for x in (0, 0.25, 0.5, 0.75, 1, 1.5, 2)),
     ),
 }
 

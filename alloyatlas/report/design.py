@@ -11,16 +11,8 @@ import plotly.graph_objects as go
 from alloyatlas.design.run import Candidate, DesignRun
 from alloyatlas.domain.cells import Cell, write_csv
 from alloyatlas.domain.quantity import TEXT
-
-_PAGE = """<!doctype html>
-<html lang="en"><head><meta charset="utf-8"><title>Alloy Atlas: design run</title>
-<style>
-body {{ font: 15px/1.45 system-ui, sans-serif; color: #1d2733; max-width: 1150px; margin: 2em auto; padding: 0 1em }}
-table {{ border-collapse: collapse; width: 100% }}
-th, td {{ text-align: left; vertical-align: top; padding: .4em .7em; border-bottom: 1px solid #d8dee6 }}
-small {{ color: #5b6878 }}
-</style></head><body><h1>{title}</h1>{notes}{plot}<h2>{heading}</h2><table>{rows}</table></body></html>
-"""
+from alloyatlas.domain.text import three_figures
+from alloyatlas.report.page import BLUE, ORANGE, formula, page, paragraphs, table
 
 
 def write_report(run: DesignRun, folder: Path) -> None:
@@ -44,7 +36,7 @@ def _table(run: DesignRun) -> list[list[Cell]]:
     header += [name if unit in (TEXT, "") else f"{name} ({unit})" for name, unit in run.setting_units.items()]
     for name, figure in every[0].predictions.items():
         header += [f"predicted {name}{end} ({figure.unit})" for end in ("", " lower", " upper")]
-    rows = [[*header, "in domain", "nearest measured alloy", "its value", "its source", "warnings"]]
+    rows = [[*header, "likely phases", "in domain", "nearest measured alloy", "its value", "its source", "warnings"]]
     for rank, candidate in enumerate(run.candidates, 1):
         row: list[Cell] = [rank, candidate.composition.formula]
         for amounts in (candidate.composition.at_percent, candidate.composition.wt_percent):
@@ -53,14 +45,10 @@ def _table(run: DesignRun) -> list[list[Cell]]:
         for f in candidate.predictions.values():
             row += [float(f"{number:.5g}") for number in (f.value, f.lower, f.upper)]
         near = next((f.nearest[0] for f in candidate.predictions.values() if f.nearest), None)
-        row += ["yes" if candidate.in_domain else "no"]
+        row += [str(candidate.phases or ""), "yes" if candidate.in_domain else "no"]
         row += [near.formula, f"{near.value:g} {near.unit}", near.doi or near.record] if near else [None] * 3
         rows.append([*row, " ".join(candidate.warnings)])
     return rows
-
-
-def _formula(text: str) -> str:
-    return "".join(f"<sub>{c}</sub>" if c in "0123456789." else c for c in escape(text)).replace("</sub><sub>", "")
 
 
 def pareto_figure(run: DesignRun) -> go.Figure:
@@ -91,7 +79,7 @@ def pareto_figure(run: DesignRun) -> go.Figure:
         numbers = [ranks[id(candidate)] for candidate in group]
         y, y_bars, y_title = axis(0, group)
         x, x_bars, x_title = axis(1, group) if len(objectives) > 1 else (numbers, None, "rank")
-        marker: dict[str, object] = {"size": 9, "symbol": symbol, "color": "#1f6fb2" if inside else "#c2571a"}
+        marker: dict[str, object] = {"size": 9, "symbol": symbol, "color": BLUE if inside else ORANGE}
         if len(objectives) > 2:
             colours, _, title = axis(2, group)
             marker |= {"color": colours, "coloraxis": "coloraxis"}
@@ -108,35 +96,39 @@ def pareto_figure(run: DesignRun) -> go.Figure:
             marker=marker,
             text=[str(rank) if rank in run.short_list else "" for rank in numbers],
             textposition="top left",
-            hovertext=[f"{_formula(c.composition.formula)}<br>{escape(c.processing)}" for c in group],
+            hovertext=[f"{formula(c.composition.formula)}<br>{escape(c.processing)}" for c in group],
         )
         figure.update_layout(xaxis_title=x_title, yaxis_title=y_title)
+        for name, index in (("yaxis", 0), ("xaxis", 1))[: len(objectives)]:
+            if group[0].predictions[run.objectives[index]].log_scale:
+                figure.update_layout({name: {"type": "log"}})
     legend = {"orientation": "h", "y": 1.08}
-    return figure.update_layout(template="plotly_white", height=520, showlegend=True, legend=legend, margin={"t": 40})
+    return figure.update_layout(height=520, showlegend=True, legend=legend, margin={"t": 40})
 
 
 def _page(run: DesignRun) -> str:
     shown = run.short_list or dict(enumerate(run.nearest_misses, 1))
-    names = "".join(f"<th>{escape(name)} ({escape(f.unit)})</th>" for name, f in shown[1].predictions.items())
-    rows = [f"<tr><th>Rank</th><th>Alloy (at%) and route</th>{names}<th>Nearest measured</th></tr>"]
+    names = [f"{name} ({figure.unit})" for name, figure in shown[1].predictions.items()]
+    rows = []
     for rank, candidate in shown.items():
-        settings = [f"{name} {level} {run.setting_units[name]}" for name, level in candidate.settings.items()]
-        details = "<br>".join(map(escape, filter(None, [candidate.processing, *settings, *candidate.misses])))
-        cells = [str(rank), f"{_formula(candidate.composition.formula)}<br><small>{details}</small>"]
+        details = "<br>".join(map(escape, [*run.recipe(candidate), *candidate.misses]))
+        cells = [str(rank), f"{formula(candidate.composition.formula)}<br><small>{details}</small>"]
         evidence = []
-        for figure in candidate.predictions.values():
-            interval = f"{figure.lower:.3g} to {figure.upper:.4g}" if figure.uncertainty else escape(figure.method)
-            cells.append(f"{figure.value:.3g}<br><small>{interval}</small>")
+        for f in candidate.predictions.values():
+            interval = f"{three_figures(f.lower)} to {three_figures(f.upper)}" if f.uncertainty else escape(f.method)
+            cells.append(f"{three_figures(f.value)}<br><small>{interval}</small>")
             evidence += [
-                f"{_formula(n.formula)}: {n.value:.4g} {escape(n.unit)}<br><small>{escape(n.doi or n.record)}</small>"
-                for n in figure.nearest[:1]
+                f"{formula(n.formula)}: {n.value:.4g} {escape(n.unit)}<br><small>{escape(n.doi or n.record)}</small>"
+                for n in f.nearest[:1]
             ]
-        rows.append("<tr>" + "".join(f"<td>{cell}</td>" for cell in [*cells, "<br>".join(evidence)]) + "</tr>")
+        rows.append([*cells, "<br>".join(evidence)])
     common = [text for text in shown[1].warnings if all(text in c.warnings for c in shown.values())]
-    return _PAGE.format(
-        title=f"{len(run.candidates)} candidate alloys" if run.candidates else "No alloy meets the specification",
-        notes="".join(f"<p>{escape(note)}</p>" for note in [*run.notes, *common]),
-        plot=pareto_figure(run).to_html(full_html=False, include_plotlyjs=True, config={"displaylogo": False}),
-        heading="Short list" if run.candidates else "Nearest misses",
-        rows="".join(rows),
+    return page(
+        f"{len(run.candidates)} candidate alloys" if run.candidates else "No alloy meets the specification",
+        [
+            paragraphs([*run.notes, *common]),
+            pareto_figure(run),
+            f"<h2>{'Short list' if run.candidates else 'Nearest misses'}</h2>",
+            table(["Rank", "Alloy (at%) and route", *names, "Nearest measured"], rows),
+        ],
     )

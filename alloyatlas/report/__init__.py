@@ -1,0 +1,1 @@
+"""Results as files that people open: tables and offline HTML pages."""
