@@ -34,9 +34,7 @@ def links(
         ["Record", "Alloy (at%)", "Kind", "Suggested", "Score"],
         [(s.record, s.formula, s.kind, s.term, f"{s.score:.2f}") for s in shown],
     )
-    say(
-        f"{len(shown)} of {len(found.suggestions)} suggestions. None is a fact: check the source before you accept."
-    )
+    say(f"{len(shown)} of {len(found.suggestions)} suggestions. None is a fact: check the source before you accept.")
     for kind, check in found.checks.items():
         say(
             f"With {check['n']} known records' links hidden, the first {kind} suggested was right for "

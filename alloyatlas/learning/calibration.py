@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -139,5 +139,6 @@ def calibrate(model: type[Predictor], examples: Examples, seed: int) -> tuple[li
     new_alloy = alloy.at_least(width("source", known=False) or alloy)
     new_system = (width("system", known=False) or alloy).at_least(new_alloy)
     known_alloy = width("source", known=True) or width("random", known=True) or new_alloy
+    known_alloy = replace(known_alloy, skilled=known_alloy.skilled or alloy.skilled)
     scores = {name: part.scores() | {"groups": counts[name]} for name, part in held.items()}
     return [known_alloy, new_alloy, new_system], scores

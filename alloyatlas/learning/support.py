@@ -52,6 +52,11 @@ class Support:
     """Least, median and greatest."""
     words: dict[str, list[str]]
     """Commonest first."""
+    never_with: dict[str, list[list[str]]]
+    """For each number, the [name, word] and [other number, ""] that no row states beside it.
+
+    A molarity must not be assumed for an electrolyte that is only ever given in wt%.
+    """
 
     @classmethod
     def fit(cls, cases: Cases) -> Support:
@@ -61,6 +66,8 @@ class Support:
         some = alloys[:: max(1, len(alloys) // 1000)]
         gaps = 50 * KDTree(alloys).query(some, k=[2], p=1)[0]
         stated = {name: v[~np.isnan(v)] for name, v in cases.numbers.items() if not np.isnan(v).all()}
+        tags = {(name, ""): ~np.isnan(cases.numbers[name]) for name in stated}
+        tags |= {(name, word): v == word for name, v in cases.words.items() for word in sorted(set(v) - {""})}
         routes = Counter(cases.routes[i] for i in cases.route_of if cases.routes[i])
         return cls(
             elements,
@@ -70,6 +77,7 @@ class Support:
             [list(lineage) for lineage in routes.most_common(1)[0][0]] if routes else [],
             {name: np.quantile(v, [0, 0.5, 1], method="lower").tolist() for name, v in sorted(stated.items())},
             {name: [w for w, _ in Counter(v[v != ""]).most_common()] for name, v in cases.words.items() if any(v)},
+            {name: [list(tag) for tag, has in tags.items() if not (has & tags[name, ""]).any()] for name in stated},
         )
 
     def varies(self, name: str) -> bool:
@@ -85,14 +93,16 @@ class Support:
             cases = replace(cases, routes=tuple(route or usual for route in cases.routes))
             assumed["processing"] = routeless, "; ".join(lineage[0] for lineage in usual)
         numbers, words = dict(cases.numbers), dict(cases.words)
-        for name, (_, median, _) in self.numbers.items():
-            missing = np.isnan(cases.number(name)) & self.applies(name, cases)
-            numbers[name] = np.where(missing, median, cases.number(name))
-            assumed[name] = missing, median
         for name, seen in self.words.items():
             spelling = {key(word): word for word in seen} | {"": seen[0]}
             words[name] = np.array([spelling.get(key(word), word) for word in cases.word(name)], object)
             assumed[name] = cases.word(name) == "", seen[0]
+        for name, (_, median, _) in self.numbers.items():
+            missing = np.isnan(cases.number(name)) & self.applies(name, cases)
+            for other, word in self.never_with[name]:
+                missing &= words[other] != word if word else np.isnan(numbers.get(other, np.nan))
+            numbers[name] = np.where(missing, median, cases.number(name))
+            assumed[name] = missing, median
         return replace(cases, numbers=numbers, words=words), assumed
 
     def applies(self, name: str, cases: Cases) -> Array:

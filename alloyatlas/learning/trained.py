@@ -11,7 +11,7 @@ from alloyatlas.domain.errors import ModelError
 from alloyatlas.domain.processing import step_quantity
 from alloyatlas.domain.quantity import Level, Quantity
 from alloyatlas.domain.vocabulary import Vocabulary
-from alloyatlas.learning.calibration import Width, calibrate, naive_half_width
+from alloyatlas.learning.calibration import SKILL_R2, Width, calibrate, naive_half_width
 from alloyatlas.learning.cases import Array, Cases
 from alloyatlas.learning.models import predictor_class
 from alloyatlas.learning.models.base import Predictor
@@ -20,6 +20,7 @@ from alloyatlas.learning.support import Finding, Support, fixed_finding
 from alloyatlas.learning.task import Examples, Task, condition_defaults
 
 _REGIMES = ("known alloys at new settings", "unseen alloys", "unseen sets of elements")
+_LITTLE_SKILL = 0.3
 _CHUNK = 20_000
 
 
@@ -159,6 +160,12 @@ class TrainedModel:
                 evidence = "too few to test on" if width.r2 is None else f"held-out R² {width.r2:.2f}"
                 text = f"This model has no skill on {_REGIMES[regime]} ({evidence}). Treat the value as a guess."
                 remarks.append(fixed_finding(novelty == regime, True, text))
+        if (r2 := self.scores.get("source", {}).get("r2", 1)) < _LITTLE_SKILL:
+            text = (
+                f"This model has {'no' if r2 < SKILL_R2 else 'little'} skill on results from other sources "
+                f"(held-out R² {r2:.2f}). The interval includes that scatter: go by it, not by the value."
+            )
+            remarks.append(fixed_finding(np.ones(len(novelty)), False, text))
         for name, (missing, level) in assumed.items():
             if name == "processing" or self.support.varies(name):
                 shown = repr(level) if isinstance(level, str) else f"{level:.4g} {self.units.get(name, '')}".strip()

@@ -119,6 +119,8 @@ def test_a_run_is_kept_in_the_graph_and_as_files(each_store, tmp_path):
         ({"settings": {"annealing_temperature": [800, 900]}}, "does not vary annealing_temperature"),
         ({"settings": {"ageing_time": [1, 9]}}, "needs a route with 'ageing'"),
         ({"search": {"population": 10**6}}, "less than or equal to 1000"),
+        ({"phases": {"forbid": ["sigma"]}}, "No training record has sigma"),
+        ({"phases": {"require": ["FCC"], "forbid": ["solid solution"]}}, "is forbidden"),
         (
             {"objectives": [CHEAP], "composition": {"basis": "at", "balance": "Fe", "elements": {"C": [0, 1]}}},
             "No price is tabulated for C",
@@ -135,3 +137,12 @@ def test_the_plot_draws_every_candidate_offline(trained, browse):
     page = browse(run.folder / "pareto.html")
     assert page.locator(".scatterlayer .point").count() == len(run.candidates)
     assert page.locator(".xtitle").text_content() == "density, g/cm³"
+
+
+def test_phases_can_be_forbidden_and_required(trained):
+    free, without = (
+        trained.design(spec(phases=rules)).candidates[0] for rules in ({}, {"require": ["fcc"], "forbid": ["A2"]})
+    )
+    assert (free.phases.likely, without.phases.likely) == (["BCC"], ["FCC"])
+    assert without.composition.at_percent["Al"] < 11 < free.composition.at_percent["Al"]
+    assert without.phases.probability >= 0.8

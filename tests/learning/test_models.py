@@ -19,7 +19,8 @@ def fitted(request, examples):
 
 def test_it_learns_a_known_relation(fitted, examples):
     estimate = fitted.predict(examples.cases.take(TEST))
-    assert np.mean((estimate.mean - examples.target[TEST]) ** 2) < 0.2 * examples.target.var()
+    share = 0.4 if fitted.caveats else 0.2  # A composition-only model cannot see the annealing.
+    assert np.mean((estimate.mean - examples.target[TEST]) ** 2) < share * examples.target.var()
     assert (estimate.data_variance > 0).all()
     assert (estimate.model_variance > 0).all()
 

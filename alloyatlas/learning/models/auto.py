@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.optimize import nnls
 
-from alloyatlas.learning.cases import Cases
+from alloyatlas.learning.cases import Array, Cases
 from alloyatlas.learning.models import predictor_class
 from alloyatlas.learning.models.base import Estimate, Predictor, State
 from alloyatlas.learning.models.forest import Forest
@@ -15,10 +17,11 @@ from alloyatlas.learning.models.gp import MAX_ROWS, GaussianProcess
 from alloyatlas.learning.splits import FEW_GROUPS, group_splits, groups
 from alloyatlas.learning.task import Examples
 
-_FOLDS = 4
-_SCOUT_TREES = 25
-_RETUNED_ROWS = 200
-_PRIOR_SPREAD = 0.2
+_FOLDS = 3
+_SCOUT_TREES = 20
+_RETUNED_ROWS = 150
+_PRIOR_SPREAD = 0.25
+_LEAST_WEIGHT = 0.05
 
 
 @dataclass(frozen=True)
@@ -29,13 +32,11 @@ class Auto(Predictor):
 
     @classmethod
     def fit(cls, examples: Examples, seed: int) -> Self:
-        forest = Forest.fit(examples, seed)
         if len(examples) > MAX_ROWS:
-            return cls([forest], [1.0])
-        gp = GaussianProcess.fit(examples, seed)
-        share = _share_of_gp(gp, examples, seed)
-        chosen = [(member, weight) for member, weight in ((gp, share), (forest, 1 - share)) if weight > 0]
-        return cls([member for member, _ in chosen], [weight for _, weight in chosen])
+            return cls([Forest.fit(examples, seed)], [1.0])
+        members = [GaussianProcess.fit(examples, seed), Forest.fit(examples, seed)]
+        weights = _weights(members, examples, seed)
+        return cls([members[i] for i in np.flatnonzero(weights)], weights[weights > 0].tolist())
 
     def predict(self, cases: Cases) -> Estimate:
         means, data, model = np.stack([member.predict(cases) for member in self.members], axis=1)
@@ -55,22 +56,34 @@ class Auto(Predictor):
         return cls([predictor_class(kind).from_state(s) for kind, s in state["members"].items()], state["weights"])
 
 
-def _share_of_gp(gp: GaussianProcess, examples: Examples, seed: int) -> float:
-    """The least-squares weight on held-out groups, drawn toward a half by as much as it is uncertain."""
+def _weights(members: Sequence[Predictor], examples: Examples, seed: int) -> Array:
+    """Least squares on held-out groups, with weights that total 1 and a prior that draws them toward equal."""
     # Questions come from other labs and about other alloys, so those are held out where there are enough.
-    options = [groups(examples, protocol) for protocol in ("source", "alloy", "random")]
-    group = next((option for option in options if len(set(option)) >= FEW_GROUPS), options[-1])
-    by_gp, by_forest = np.zeros((2, len(examples)))
+    options = [groups(examples, protocol) for protocol in ("alloy", "source")]
+    chosen = [group for group in options if len(set(group)) >= FEW_GROUPS] or [groups(examples, "random")]
+    errors = np.vstack([_scaled_errors(members, examples, group, seed) for group in chosen])
+    count = len(members)
+    system = np.vstack([errors, np.eye(count) / _PRIOR_SPREAD, np.full(count, 1e4)])
+    weights = nnls(system, np.concatenate([np.zeros(len(errors)), np.full(count, 1 / count / _PRIOR_SPREAD), [1e4]]))[0]
+    weights[weights < _LEAST_WEIGHT] = 0
+    return np.asarray(weights / weights.sum())
+
+
+def _scaled_errors(members: Sequence[Predictor], examples: Examples, group: Array, seed: int) -> Array:
+    """(rows, members). The errors within a group go together, so the scale makes a group one observation."""
+    errors = np.zeros((len(examples), len(members)))
     for train, test in group_splits(group, seed, _FOLDS):
-        # A kernel tuned on all rows flatters the GP. With many rows that is slight, and tuning again is slow.
-        part = examples.take(train)
-        scout = gp.given(part) if len(examples) > _RETUNED_ROWS else GaussianProcess.fit(part, seed)
-        by_gp[test] = scout.predict(examples.cases.take(test)).mean
-        by_forest[test] = Forest.fit(part, seed, _SCOUT_TREES).predict(examples.cases.take(test)).mean
-    gap, error = by_gp - by_forest, examples.target - by_forest
-    if gap @ gap < 1e-30:
-        return 0.5
-    share = gap @ error / (gap @ gap)
-    variance = np.square(np.bincount(group, gap * (error - share * gap))).sum() / (gap @ gap) ** 2
-    trust = _PRIOR_SPREAD**2 / (_PRIOR_SPREAD**2 + variance)
-    return round(float(np.clip(0.5 + trust * (share - 0.5), 0, 1)), 2)
+        part, cases = examples.take(train), examples.cases.take(test)
+        for i, member in enumerate(members):
+            errors[test, i] = _scout(member, part, seed).predict(cases).mean - examples.target[test]
+    return np.asarray(errors / (np.sqrt(np.mean(errors**2, 0).min() * len(group) / len(set(group))) or 1.0))
+
+
+def _scout(member: Predictor, part: Examples, seed: int) -> Predictor:
+    """A quick stand-in for a member, fitted on part of its data."""
+    if isinstance(member, Forest):
+        return member.fit(part, seed, _SCOUT_TREES)
+    # A kernel tuned on all rows flatters the GP. With many rows that is slight, and tuning again is slow.
+    if isinstance(member, GaussianProcess) and len(part) > _RETUNED_ROWS:
+        return member.given(part)
+    return member.fit(part, seed)
