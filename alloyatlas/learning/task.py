@@ -142,6 +142,8 @@ def pull(session: Session, task: Task) -> Examples:
             notes.append(f"{len(rows) - stated[name]} values state no {name}, and are taken to be at {level}.")
     if quantity.unit == Z_SCORE:
         caveats.append(f"{quantity.name} is a z-score of unknown scale, not a physical value.")
+    # In an order that depends on the data alone, so that a seed gives the same splits under any collection name.
+    rows.sort(key=lambda row: (row[0].composition.formula, row[1].value))
     examples = Examples.from_rows(quantity, rows, vocabulary)
     return replace(
         examples, notes=(*notes, *caveats), caveats=tuple(caveats), origin=origin, revision=revision(session)

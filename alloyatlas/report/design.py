@@ -60,11 +60,15 @@ def pareto_figure(run: DesignRun) -> go.Figure:
         figures, of = [c.predictions[run.objectives[index]] for c in group], objectives[index].of
         bars = None
         if of == "value" and any(f.uncertainty for f in figures):
-            above, below = [f.upper - f.value for f in figures], [f.value - f.lower for f in figures]
+            shown = [
+                f if not run.candidates or c in run.short_list.values() else None
+                for c, f in zip(group, figures, strict=True)
+            ]
+            above, below = [f and f.upper - f.value for f in shown], [f and f.value - f.lower for f in shown]
             bars = {
                 "array": above,
                 "arrayminus": below,
-                "color": "rgba(90,110,135,.3)",
+                "color": "rgba(90,110,135,.45)",
                 "thickness": 1,
                 "width": 0,
             }
@@ -101,7 +105,7 @@ def pareto_figure(run: DesignRun) -> go.Figure:
         figure.update_layout(xaxis_title=x_title, yaxis_title=y_title)
         for name, index in (("yaxis", 0), ("xaxis", 1))[: len(objectives)]:
             if group[0].predictions[run.objectives[index]].log_scale:
-                figure.update_layout({name: {"type": "log"}})
+                figure.update_layout({name: {"type": "log", "dtick": 1}})
     legend = {"orientation": "h", "y": 1.08}
     return figure.update_layout(height=520, showlegend=True, legend=legend, margin={"t": 40})
 

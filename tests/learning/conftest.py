@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 import alloyatlas
@@ -6,5 +7,6 @@ from alloyatlas.learning.task import Task, pull
 
 @pytest.fixture(scope="session")
 def examples(_trained_folder):
-    """90 synthetic hardness values."""
-    return alloyatlas.open(_trained_folder).store.read(pull, Task("hardness", "synthetic"))
+    """90 synthetic hardness values, shuffled."""
+    pulled = alloyatlas.open(_trained_folder).store.read(pull, Task("hardness", "synthetic"))
+    return pulled.take(np.random.default_rng(0).permutation(90))
