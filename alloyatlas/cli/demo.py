@@ -6,15 +6,16 @@ from typing import Annotated, Any
 
 import typer
 
+import alloyatlas
 from alloyatlas.cli.app import Folder, Json, app, opened, wants_json
 from alloyatlas.cli.output import emit, progress, say
-from alloyatlas.cli.views import show_comparison, show_design, show_model, show_predictions
+from alloyatlas.cli.views import show_comparison, show_design, show_model, show_predictions, show_window
 
 
 @app.command()
 def demo(
     context: typer.Context,
-    name: Annotated[str, typer.Argument(help="hardness or corrosion.")] = "hardness",
+    name: Annotated[str, typer.Argument(help="hardness, corrosion or printing.")] = "hardness",
     folds: Annotated[Path | None, typer.Option(help="Also compare the models on these test folds.")] = None,
     folder: Folder = None,
     as_json: Json = False,
@@ -38,7 +39,7 @@ def demo(
     found: dict[str, Any] = {"models": []}
     for collection, quantity in chosen.models.items():
         with progress(f"Training and calibrating a model of {quantity}"):
-            model = workspace.train(quantity, collection=collection)
+            model = workspace.train(quantity, collection=collection, model=chosen.kind)
         found["models"].append(model.summary())
         show("", show_model, model)
     if chosen.sweep:
@@ -48,6 +49,16 @@ def demo(
     with progress("Searching") as advance:
         run = workspace.design(chosen.specification, progress=advance)
     show(f"\n{chosen.title}.", show_design, run)
+    if paper := chosen.published:
+        asked: dict[str, Any] = {"collection": collection, "model": chosen.kind}
+        answers = workspace.predict(quantity, paper.formula, settings=paper.settings, **asked)
+        alloy = alloyatlas.parse(paper.formula).composition
+        gap = min(alloy.distance(candidate.composition) for candidate in run.candidates)
+        found["published"] = answers[0].as_dict() | {"distance_to_front": gap}
+        heading = f"\nThe paper's {paper.name} is {gap:.1f} at% from the front. It measured {paper.measured}."
+        show(heading, show_predictions, quantity, answers)
+        page = workspace.folder / "window.html"
+        show("", show_window, workspace.window(quantity, run.candidates[0].composition.formula, page, **asked), page)
     if chosen.compared or folds:
         (collection, quantity), page = next(iter(chosen.models.items())), workspace.folder / "comparison.html"
         with progress("Comparing models") as advance:

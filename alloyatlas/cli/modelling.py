@@ -10,7 +10,11 @@ from alloyatlas.cli.output import emit, progress, table
 from alloyatlas.cli.views import show_comparison, show_design, show_evaluation, show_model, show_predictions
 from alloyatlas.domain.errors import DesignError
 
-Model = Annotated[str, typer.Option("--model", "-m", help="auto, gp, forest, nrkg, or another in docs/models.md.")]
+Model = Annotated[
+    str, typer.Option("--model", "-m", help="auto, gp, forest, nrkg, kgat, or another in docs/models.md.")
+]
+Processing = Annotated[str | None, typer.Option(help='The route: "arc melting; annealed at 1000 °C for 3 h".')]
+Settings = Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A setting or condition.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 Origin = Annotated[str | None, typer.Option(help="Learn from measured (the default), computed or extracted values.")]
 
@@ -50,12 +54,8 @@ def predict(
     file: Annotated[Path | None, typer.Option(help="A table of alloys, with any routes and settings.")] = None,
     collection: Collection = None,
     model: Model = "auto",
-    processing: Annotated[
-        str | None, typer.Option(help='The route: "arc melting; annealed at 1000 °C for 3 h".')
-    ] = None,
-    settings: Annotated[
-        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A setting or test condition.")
-    ] = None,
+    processing: Processing = None,
+    settings: Settings = None,
     basis: Basis = None,
     origin: Origin = None,
     folder: Folder = None,
@@ -89,6 +89,9 @@ def evaluate(
         str | None, typer.Option(help="Hold out by alloy (the default), system, source or random.")
     ] = None,
     folds: Annotated[Path | None, typer.Option(help="A table of id and test_fold, in place of a protocol.")] = None,
+    given: Annotated[
+        bool, typer.Option("--given", help="Take the reported intermediate quantities as inputs.")
+    ] = False,
     seed: Seed = 0,
     origin: Origin = None,
     folder: Folder = None,
@@ -104,6 +107,7 @@ def evaluate(
             folds=folds,
             seed=seed,
             origin=origin,
+            given=given,
             progress=advance,
         )
     return emit(result.as_dict()) if wants_json(context, as_json) else show_evaluation(result)

@@ -18,11 +18,13 @@ if TYPE_CHECKING:
         Comparison,
         DesignRun,
         Evaluation,
+        Explanation,
         ImportReport,
         Neighbour,
         Prediction,
         RecordHistory,
         TrainedModel,
+        Window,
     )
 
 SHOWN_WARNINGS = 20
@@ -212,6 +214,28 @@ def show_predictions(quantity: str, predictions: Sequence[Prediction]) -> None:
                 for n in only.nearest
             ],
         )
+
+
+def show_explanation(quantity: str, found: Explanation) -> None:
+    show_predictions(quantity, [found.prediction])
+    say()
+    rows = [(name, f"{share:+.3g}") for name, share in found.contributions.items()]
+    ends = [("a typical training sample", three_figures(found.baseline)), ("this alloy", three_figures(found.estimate))]
+    table(["Input", f"{'ln ' * (found.scale == 'ln')}{found.unit}"], [ends[0], *rows, ends[1]])
+    if found.attention:
+        say()
+        table(
+            ["Attention from", "To", "Weight"],
+            [(a, b, f"{weight:.2f}") for a, b, weight in found.attention[:SHOWN_WARNINGS]],
+        )
+
+
+def show_window(window: Window, page: Path) -> None:
+    values = window.predictions.value
+    span = f"{three_figures(values.min())} to {three_figures(values.max())} {window.model.quantity.unit}"
+    say(f"Over {' and '.join(window.axes)}, {window.formula} runs from {span}: {page}")
+    for warning in window.warnings:
+        say(warning, "yellow")
 
 
 def _candidate_row(rank: int, candidate: Candidate, run: DesignRun) -> list[object]:

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from alloyatlas.design.calphad import SCREENS, Calphad
+from alloyatlas.design.physics import RULES, Rule
 from alloyatlas.design.space import Space
 from alloyatlas.design.specification import Specification, Target
 from alloyatlas.domain.errors import DesignError
 from alloyatlas.domain.quantity import Level
 from alloyatlas.domain.vocabulary import Vocabulary
-from alloyatlas.learning import descriptors
-from alloyatlas.learning.cases import Array, Cases
+from alloyatlas.learning.cases import Cases
 from alloyatlas.learning.library import Library
 from alloyatlas.learning.questions import read_levels
 from alloyatlas.learning.task import Task
@@ -21,19 +22,6 @@ from alloyatlas.learning.trained import Predictions, TrainedModel
 
 Request = tuple[Task, str | None, tuple[tuple[str, Level], ...]]
 """The task, the kind of model (None for a rule) and the test conditions."""
-
-
-@dataclass(frozen=True)
-class Rule:
-    unit: str
-    method: str
-    compute: Callable[[Cases], Array]
-
-
-RULES = {
-    "density": Rule("g/cm³", "rule of mixtures", lambda cases: descriptors.density(cases.elements, cases.fractions)),
-    "cost": Rule("USD/kg", "rule of mixtures", lambda cases: descriptors.cost(cases.elements, cases.fractions)),
-}
 
 
 @dataclass(frozen=True)
@@ -46,6 +34,10 @@ class Criterion:
     def unit(self) -> str:
         return self.source.unit if isinstance(self.source, Rule) else self.source.quantity.unit
 
+    @property
+    def slow(self) -> bool:
+        return isinstance(self.source, Rule) and self.source.slow
+
     def predict(self, cases: Cases) -> Predictions:
         if isinstance(self.source, TrainedModel):
             return self.source.predict(cases)
@@ -53,21 +45,29 @@ class Criterion:
         return Predictions(value, value, value, zero, zero, [], {})
 
 
-def resolve(spec: Specification, space: Space, library: Library, vocabulary: Vocabulary) -> list[Criterion]:
+def resolve(
+    spec: Specification, space: Space, library: Library, calphad: Calphad, vocabulary: Vocabulary
+) -> list[Criterion]:
     """A criterion for each objective and then each constraint. Those that ask the same thing share one."""
     targets: Sequence[Target] = [*spec.objectives, *spec.constraints]
     # Every name is checked before any model is trained.
     requests = [_request(target, spec, vocabulary) for target in targets]
+    if any(task.quantity in SCREENS and not kind for task, kind, _ in requests):
+        calphad.require_elements(
+            e for e in space.composition.elements if spec.composition.elements.get(e, (0, 1))[1] > 0
+        )
+        if all(task.quantity in SCREENS and not kind for task, kind, _ in requests[: len(spec.objectives)]):
+            raise DesignError("CALPHAD screens only the short list, so the search needs another objective too.")
     made: dict[Request, Criterion] = {}
     for request in requests:
         if request not in made:
             task, kind, conditions = request
             name, taken = task.quantity, sum(other.quantity == task.quantity for other, *_ in made)
-            source = library.latest(task, kind) if kind else RULES[name]
+            source = library.latest(task, kind) if kind else RULES.get(name) or calphad.rule(name)
             made[request] = Criterion(f"{name}_{taken + 1}" if taken else name, source, dict(conditions))
     models = [c.source for c in made.values() if isinstance(c.source, TrainedModel)]
     for name, (low, high) in space.ranges.items():
-        if low < high and not any(model.support.varies(name) for model in models):
+        if low < high and models and not any(model.support.varies(name) for model in models):
             raise DesignError(f"The training data does not vary {name}, so the search cannot choose it. Remove it.")
     if models and spec.search.domain == "trusted":
         _require_trustable(spec, models)
@@ -76,9 +76,9 @@ def resolve(spec: Specification, space: Space, library: Library, vocabulary: Voc
 
 def _request(target: Target, spec: Specification, vocabulary: Vocabulary) -> Request:
     name = target.quantity.lower()
-    if name in RULES and not (target.model or target.collection):
+    if name in (*RULES, *SCREENS) and not (target.model or target.collection):
         if target.of == "uncertainty":
-            raise DesignError(f"{name} comes from a {RULES[name].method}, and has no uncertainty.")
+            raise DesignError(f"{name} is computed, not predicted, and has no uncertainty.")
         return Task(name), None, ()
     quantity = vocabulary.quantities[target.quantity]
     shared = read_levels(spec.conditions, vocabulary)

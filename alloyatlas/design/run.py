@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import json
 import secrets
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from alloyatlas.design.criteria import Criterion, Rule, resolve
+from alloyatlas.design.calphad import Calphad
+from alloyatlas.design.criteria import Criterion, resolve
 from alloyatlas.design.phases import PhaseCheck
+from alloyatlas.design.physics import Rule
 from alloyatlas.design.search import SHORT_LIST, search
 from alloyatlas.design.space import Points, Space
 from alloyatlas.design.specification import Specification
@@ -40,6 +42,10 @@ class Figure:
     log_scale: bool
     method: str
     nearest: list[Neighbour]
+    quantity: str | None = None
+    """What a model predicted, under which conditions and from which collection. None for a rule."""
+    conditions: dict[str, Level] = field(default_factory=dict)
+    collection: str | None = None
 
     @property
     def uncertainty(self) -> float:
@@ -58,6 +64,16 @@ class Candidate:
     warnings: list[str]
     misses: list[str]
     """The constraints that it breaks. Only nearest misses have any."""
+
+    @classmethod
+    def from_dict(cls, saved: dict[str, Any]) -> Candidate:
+        figures = {
+            name: Figure(**figure | {"nearest": [Neighbour(**near) for near in figure["nearest"]]})
+            for name, figure in saved["predictions"].items()
+        }
+        plain = {name: saved[name] for name in ("processing", "settings", "in_domain", "warnings", "misses")}
+        phases = saved["phases"] and LikelyPhases(**saved["phases"])
+        return cls(Composition.from_amounts(saved["at_percent"]), phases=phases, predictions=figures, **plain)
 
     def as_dict(self) -> dict[str, Any]:
         composition = self.composition
@@ -90,9 +106,18 @@ class DesignRun:
     @property
     def short_list(self) -> dict[int, Candidate]:
         """A few candidates spread along the front, by rank."""
-        count = len(self.candidates)
-        picks = np.linspace(0, count - 1, min(count, SHORT_LIST)).round().astype(int).tolist()
-        return {i + 1: self.candidates[i] for i in picks}
+        return {i + 1: self.candidates[i] for i in _spread(len(self.candidates), SHORT_LIST).tolist()}
+
+    @classmethod
+    def from_dict(cls, saved: dict[str, Any], folder: Path) -> DesignRun:
+        """From `as_dict`, with the specification added."""
+        candidates, misses = (
+            [Candidate.from_dict(each) for each in saved[key]] for key in ("candidates", "nearest_misses")
+        )
+        spec = Specification.from_mapping(saved["specification"])
+        return cls(
+            saved["run"], spec, saved["objectives"], candidates, misses, saved["setting_units"], saved["notes"], folder
+        )
 
     def recipe(self, candidate: Candidate) -> list[str]:
         """Lines on how to make a candidate, and what it is likely to be."""
@@ -108,20 +133,28 @@ class DesignRun:
             "run": self.id,
             "candidates": [candidate.as_dict() for candidate in self.candidates],
             "nearest_misses": [candidate.as_dict() for candidate in self.nearest_misses],
+            "objectives": self.objectives,
+            "setting_units": self.setting_units,
             "notes": self.notes,
             "folder": self.folder and str(self.folder),
         }
 
 
-def run_design(spec: Specification, library: Library, progress: Progress | None = None) -> DesignRun:
+def run_design(spec: Specification, library: Library, calphad: Calphad, progress: Progress | None = None) -> DesignRun:
     vocabulary = library.store.read(read_vocabulary)
     space = Space(spec, vocabulary)
-    criteria = resolve(spec, space, library, vocabulary)
+    criteria = resolve(spec, space, library, calphad, vocabulary)
     phases = PhaseCheck(spec.phases, space, criteria, vocabulary)
     points, feasible = search(spec, space, criteria, phases, progress)
+    screened = any(criterion.slow for criterion in criteria)
+    if screened:
+        points = points.take(_spread(len(points.route), spec.calphad.short_list))
     found = _describe(spec, space, points, criteria, phases, library)
+    if screened and feasible:
+        found, feasible = _after_screens(spec, criteria, found)
     models = {c.source.id: c.source for c in criteria if isinstance(c.source, TrainedModel)}
     notes = [note for model in models.values() for note in library.staleness(model)]
+    notes += [f"{c.name}: {c.source.method}." for c in criteria if isinstance(c.source, Rule) and c.slow]
     if not feasible:
         notes.insert(0, _why_none(found))
     run = DesignRun(
@@ -144,6 +177,25 @@ def run_design(spec: Specification, library: Library, progress: Progress | None 
     return run
 
 
+def _spread(count: int, most: int) -> np.ndarray:
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
+
+
+def _after_screens(
+    spec: Specification, criteria: list[Criterion], found: list[Candidate]
+) -> tuple[list[Candidate], bool]:
+    """Those of the short list that pass and that no other beats on every objective; else all, as the misses."""
+    passed = [candidate for candidate in found if not candidate.misses]
+    if not passed:
+        return found, False
+    goals = list(zip(spec.objectives, criteria, strict=False))
+    scores = np.array(
+        [[goal.sign * getattr(each.predictions[c.name], goal.of) for goal, c in goals] for each in passed]
+    )
+    beaten = [len(goals) > 1 and ((scores <= row).all(1) & (scores < row).any(1)).any() for row in scores]
+    return [passed[i] for i in np.argsort(scores[:, 0], kind="stable") if not beaten[i]], True
+
+
 def _describe(
     spec: Specification, space: Space, points: Points, criteria: list[Criterion], phases: PhaseCheck, library: Library
 ) -> list[Candidate]:
@@ -159,8 +211,10 @@ def _describe(
         cases, source = space.cases(points, criterion.conditions), criterion.source
         result = criterion.predict(cases)
         if isinstance(source, Rule):
+            asked_for: tuple[Any, ...] = ()
             method, neighbours = source.method, [list[Neighbour]() for _ in rows]
         else:
+            asked_for = source.quantity.name, criterion.conditions, source.task.collection
             under = "".join(f", {key} = {level}" for key, level in criterion.conditions.items())
             method = f"{source.predictor.describe()}, model {source.id}{under}"
             asked = [row._replace(levels={**row.levels, **criterion.conditions}) for row in rows]
@@ -168,7 +222,9 @@ def _describe(
         excess, log_scale = result.excess, isinstance(source, TrainedModel) and source.quantity.log_scale
         for i, warnings in enumerate(result.warnings()):
             numbers = float(result.value[i]), float(result.lower[i]), float(result.upper[i])
-            candidates[i].predictions[name] = Figure(*numbers, criterion.unit, log_scale, method, neighbours[i])
+            candidates[i].predictions[name] = Figure(
+                *numbers, criterion.unit, log_scale, method, neighbours[i], *asked_for
+            )
             candidates[i].warnings.extend(f"{name}: {text}" for text in warnings)
             if excess[i] > 0:
                 candidates[i] = replace(candidates[i], in_domain=False)

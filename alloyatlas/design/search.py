@@ -26,28 +26,29 @@ _MISFIT_WEIGHT = 1e6
 
 class _Alloys(Problem):
     def __init__(self, spec: Specification, space: Space, criteria: Sequence[Criterion], phases: PhaseCheck) -> None:
-        super().__init__(n_var=space.genes, n_obj=len(spec.objectives), n_ieq_constr=1, xl=0.0, xu=1.0)
-        self.spec, self.space, self.criteria, self.phases = spec, space, criteria, phases
+        self.spec, self.space, self.phases = spec, space, phases
+        count = len(spec.objectives)
+        # Slow screens wait for the short list.
+        self.objectives = [pair for pair in zip(spec.objectives, criteria[:count], strict=True) if not pair[1].slow]
+        self.constraints = [pair for pair in zip(spec.constraints, criteria[count:], strict=True) if not pair[1].slow]
+        self.criteria = {criterion.name: criterion for criterion in criteria if not criterion.slow}
+        super().__init__(n_var=space.genes, n_obj=len(self.objectives), n_ieq_constr=1, xl=0.0, xu=1.0)
 
     def _evaluate(self, x: Array, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
-        points, count = self.space.decode(x), len(self.spec.objectives)
-        distinct = {criterion.name: criterion for criterion in self.criteria}
-        results = {name: c.predict(self.space.cases(points, c.conditions)) for name, c in distinct.items()}
-        values = [
-            getattr(results[criterion.name], target.of)
-            for criterion, target in zip(self.criteria, (*self.spec.objectives, *self.spec.constraints), strict=True)
-        ]
+        points = self.space.decode(x)
+        results = {name: c.predict(self.space.cases(points, c.conditions)) for name, c in self.criteria.items()}
         violation = _MISFIT_WEIGHT * points.misfit + np.maximum(
             self.phases.least - self.phases.chance(points) - 1e-9, 0
         )
-        for constraint, value in zip(self.spec.constraints, values[count:], strict=True):
+        for constraint, criterion in self.constraints:
+            value = getattr(results[criterion.name], constraint.of)
             for limit, sign in ((constraint.min, -1), (constraint.max, 1)):
                 if limit is not None:
                     violation = violation + np.maximum(sign * (value - limit), 0) / (abs(limit) or 1)
         if self.spec.search.domain == "trusted":
             violation = violation + sum(result.excess for result in results.values())
-        signs = [-1 if objective.goal == "max" else 1 for objective in self.spec.objectives]
-        out["F"], out["G"] = np.column_stack(values[:count]) * signs, violation
+        out["F"] = np.column_stack([goal.sign * getattr(results[c.name], goal.of) for goal, c in self.objectives])
+        out["G"] = violation
 
 
 def search(
@@ -82,7 +83,7 @@ def search(
         whole = np.flatnonzero(space.decode(genes).misfit == 0)
         nearest = whole[np.lexsort((scores[whole, 0], violation[whole]))][:NEAREST_MISSES]
         return space.decode(genes[nearest]), False
-    if len(spec.objectives) > 1:
+    if scores.shape[1] > 1:
         feasible = feasible[NonDominatedSorting().do(scores[feasible], only_non_dominated_front=True)]
     best = feasible[np.argsort(scores[feasible, 0], kind="stable")]
-    return space.decode(genes[best if len(spec.objectives) > 1 else best[:SHORT_LIST]]), True
+    return space.decode(genes[best if scores.shape[1] > 1 else best[:SHORT_LIST]]), True

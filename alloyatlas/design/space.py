@@ -30,6 +30,9 @@ class Points:
     misfit: Array
     """Above zero where the chosen elements cannot total 100."""
 
+    def take(self, rows: Array) -> Points:
+        return Points(*(column[rows] for column in vars(self).values()))
+
     @property
     def identity(self) -> Array:
         return np.column_stack([self.percent, self.route, np.nan_to_num(self.settings)])

@@ -44,6 +44,13 @@ Range = Annotated[tuple[float, float], AfterValidator(_ordered)]
 class _Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
+    @classmethod
+    def from_mapping(cls, content: Mapping[str, Any]) -> Self:
+        try:
+            return cls.model_validate(content)
+        except ValidationError as error:
+            raise DesignError("\n".join(["The specification has problems:", *_explained(error)])) from None
+
 
 class CompositionRules(_Section):
     basis: Basis
@@ -79,6 +86,15 @@ class PhaseRules(_Section):
     """How likely it must be that a candidate has every required phase and no forbidden one."""
 
 
+class CalphadOptions(_Section):
+    database: str = "mc_ni"
+    temperature: float = Field(default=900, gt=0, lt=3000)
+    """°C, for the γ′ fraction."""
+    leave_out: list[Symbol] = []
+    phases: list[str] = []
+    short_list: int = Field(default=5, ge=1, le=100)
+
+
 class Target(_Section):
     """A number that the search can steer by."""
 
@@ -94,6 +110,11 @@ class Target(_Section):
 
 class Objective(Target):
     goal: Literal["min", "max"]
+
+    @property
+    def sign(self) -> int:
+        """Times this, less is better."""
+        return -1 if self.goal == "max" else 1
 
 
 class Constraint(Target):
@@ -125,14 +146,8 @@ class Specification(_Section):
     phases: PhaseRules = PhaseRules()
     objectives: list[Objective] = Field(min_length=1, max_length=20)
     constraints: list[Constraint] = Field(default=[], max_length=50)
+    calphad: CalphadOptions = CalphadOptions()
     search: Search = Search()
-
-    @classmethod
-    def from_mapping(cls, content: Mapping[str, Any]) -> Specification:
-        try:
-            return cls.model_validate(content)
-        except ValidationError as error:
-            raise DesignError("\n".join(["The specification has problems:", *_explained(error)])) from None
 
     @classmethod
     def from_file(cls, path: Path) -> Specification:

@@ -51,7 +51,11 @@ class Quantity:
         given = value.unit or unit or ""
         if not given and self.unit:
             raise UnitError(f"{quoted(written)} has no unit. Give one, such as {self.unit}.")
-        number = value.number if given == self.unit else convert(value.number, given, self.unit)
+        number = (
+            value.number
+            if given == self.unit
+            else convert(value.number, given, self.unit, difference=self.name.endswith("_range"))
+        )
         spread = value.uncertainty and convert(value.uncertainty, given, self.unit, difference=True)
         self._require_possible(number)
         return Value(number, spread, value.qualifier, self.unit)

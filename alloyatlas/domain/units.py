@@ -77,7 +77,7 @@ def _parse(written: str, *, recase: bool) -> pint.Unit | None:
     for name, pattern in _WHOLE.items():
         if re.fullmatch(pattern, text, re.IGNORECASE):
             return registry.Unit(name)
-    text = tidy(re.sub(r"[()·⋅.]|(?<!\*)\*(?!\*)", " ", text)).removeprefix("1").replace("Μ", "U")
+    text = tidy(re.sub(r"[()·⋅.]|(?<!\*)\*(?!\*)", " ", text)).removeprefix("1").replace("Μ", "U").replace("°C", "K")
     unit, sign, position = registry.Unit(""), 1, 0
     while position < len(text):
         factor = _FACTOR.match(text, position)

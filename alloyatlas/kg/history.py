@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from alloyatlas.domain.errors import InputError
 from alloyatlas.domain.record import Record
 from alloyatlas.domain.vocabulary import Vocabulary
+from alloyatlas.kg.influences import seed_influences
 from alloyatlas.kg.records import add_records
 from alloyatlas.kg.schema import LINKS, RETIRED, Link
 from alloyatlas.kg.store import Batch, Session, revision
@@ -175,6 +176,7 @@ def _create(session: Session, records: Sequence[Record], vocabulary: Vocabulary)
     add_vocabulary(batch, vocabulary)
     add_records(batch, records)
     create_missing(session, batch)
+    seed_influences(session)
 
 
 def _require_current(session: Session, ids: Collection[str]) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from alloyatlas.kg.history import now
 from alloyatlas.kg.schema import NODES, Link
 from alloyatlas.kg.store import Batch, Session
 from alloyatlas.kg.tables import create_missing, existing, read_edges, read_nodes
@@ -56,3 +57,21 @@ def add_run(
         batch.node("Candidate", id=f"{run['id']}-{rank}", rank=rank, **candidate)
         batch.rows("DesignRun", "PROPOSED", "Candidate").append((run["id"], f"{run['id']}-{rank}"))
     create_missing(session, batch)
+
+
+def read_runs(session: Session) -> list[str]:
+    """The ids of the design runs, newest first."""
+    return [run for (run,) in session.run("MATCH (r:DesignRun) RETURN r.id ORDER BY r.at DESC")]
+
+
+def add_batch(session: Session, candidates: Sequence[str]) -> None:
+    """Mark candidates as under way in the lab."""
+    batch = Batch()
+    batch.node("Batch", id=candidates[0], at=now())
+    batch.rows("Batch", "PLANS", "Candidate").extend((candidates[0], candidate) for candidate in candidates)
+    session.create(batch)
+
+
+def planned_candidates(session: Session) -> list[tuple[str, str, str]]:
+    """The formula, processing and settings (JSON) of every candidate that has been put on a lab sheet."""
+    return session.run("MATCH (:Batch)-[:PLANS]->(c:Candidate) RETURN c.formula, c.processing, c.settings")

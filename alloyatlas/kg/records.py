@@ -57,7 +57,11 @@ def _add_alloys(batch: Batch, alloys: dict[str, Composition]) -> None:
         for formula, alloy in alloys.items()
         for amounts in zip(alloy.elements, alloy.amounts, alloy.wt_percent.values(), strict=True)
     )
-    for symbol in sorted({symbol for alloy in alloys.values() for symbol in alloy.elements}):
+    add_elements(batch, {symbol for alloy in alloys.values() for symbol in alloy.elements})
+
+
+def add_elements(batch: Batch, symbols: Collection[str]) -> None:
+    for symbol in sorted(symbols):
         batch.node("Element", symbol=symbol, atomic_number=ATOMIC_NUMBER[symbol], atomic_mass=ATOMIC_MASS[symbol])
 
 

@@ -66,6 +66,7 @@ NODES: dict[str, Properties] = {
         "rows": "INT64",
     },
     "DesignRun": {**_strings("id at specification"), "seed": "INT64"},
+    "Batch": _strings("id at"),
     "Candidate": {
         **_strings("id formula processing settings predictions"),
         "rank": "INT64",
@@ -109,6 +110,7 @@ LINKS: tuple[Link, ...] = (
     *(Link(a, "INFLUENCES", b) for a in ("Element", "Process", "Quantity") for b in ("Quantity", "Phase")),
     *(Link("Model", "TRAINED_ON", s) for s in _SAMPLES),
     *(Link("Change", type_, s) for type_ in ("ADDED", "RETIRED") for s in _SAMPLES),
+    Link("Batch", "PLANS", "Candidate"),
     Link("DesignRun", "USED", "Model"),
     Link("DesignRun", "PROPOSED", "Candidate"),
 )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -54,6 +55,14 @@ class Encoder:
         return np.nan_to_num((self._raw(cases)[:, self.varying] - self.centre) / self.scale)
 
     @property
+    def names(self) -> list[str]:
+        flags = [f"{name} not stated" for name in self.numbers] + [
+            f"{n} {w}" for n, ws in self.words.items() for w in ws
+        ]
+        every = [*self.elements, *NAMES, *self.processes, *self.numbers, *flags]
+        return [every[i] for i in np.flatnonzero(self.varying)]
+
+    @cached_property
     def kinds(self) -> Array:
         return np.asarray(self._raw_kinds[self.varying])
 

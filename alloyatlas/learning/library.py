@@ -78,10 +78,10 @@ class Library:
             examples = self.store.read(pull, model.task)
         except ModelError:
             return ["The data is newer than this model: most of its training records have been retired."]
-        if examples.data_hash == model.data_hash:
+        if examples.data_hash(relations=model.predictor.uses_relations) == model.data_hash:
             return []
         current, trained = {record.id for record in examples.records}, set(model.samples)
         changes = f"{len(current - trained)} records added, {len(trained - current)} retired"
         if current == trained:
-            changes = "the vocabulary has changed"
+            changes = "the vocabulary or the relations have changed"
         return [f"The data is newer than this model ({changes}). Run `alloyatlas train` to use it."]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -18,10 +18,12 @@ from alloyatlas.domain.repeats import find_repeats
 from alloyatlas.domain.text import did_you_mean
 from alloyatlas.domain.values import BOUNDS
 from alloyatlas.domain.vocabulary import Vocabulary
+from alloyatlas.kg.influences import read_influences
 from alloyatlas.kg.records import count_by_collection, read_records
 from alloyatlas.kg.store import Session, revision
 from alloyatlas.kg.terms import read_vocabulary
 from alloyatlas.learning.cases import Array, Case, Cases
+from alloyatlas.learning.knowledge import Knowledge
 
 MIN_ROWS = 8
 
@@ -49,6 +51,7 @@ class Examples:
     conditions: frozenset[str]
     """Which of the inputs are conditions of the test, not of the making."""
     phase_lineages: dict[str, tuple[str, ...]]
+    knowledge: Knowledge = field(default_factory=Knowledge)
     notes: tuple[str, ...] = ()
     caveats: tuple[str, ...] = ()
     """The notes that belong with every prediction."""
@@ -83,6 +86,7 @@ class Examples:
             target=self.target[rows],
             records=records,
             repeat=self.repeat[rows],
+            knowledge=self.knowledge.take(rows),
         )
 
     @property
@@ -90,10 +94,17 @@ class Examples:
         """Each row's reported phases. These are labels to learn, never inputs."""
         return [tuple(share.phase for share in record.phases) for record in self.records]
 
-    @property
-    def data_hash(self) -> str:
+    def with_intermediates_given(self) -> Examples:
+        """The same rows, with the reported intermediate quantities as inputs. No designer has these in advance."""
+        if not self.knowledge.intermediates:
+            raise ModelError(f"The records report no quantity that a relation leads from to {self.quantity.name}.")
+        cases = replace(self.cases, numbers=self.cases.numbers | self.knowledge.intermediates)
+        note = f"Given as inputs, though known only afterwards: {', '.join(self.knowledge.intermediates)}."
+        return replace(self, cases=cases, knowledge=Knowledge(self.knowledge.links), notes=(*self.notes, note))
+
+    def data_hash(self, *, relations: bool) -> str:
         rows = [(r.id, [step.process for step in r.route], r.phases) for r in self.records]
-        return hashlib.sha256(ascii((rows, self.cases.routes)).encode()).hexdigest()
+        return hashlib.sha256(ascii((rows, self.cases.routes, relations and self.knowledge.links)).encode()).hexdigest()
 
 
 def linked(count: int, pairs: Sequence[tuple[int, int]] | Array) -> Array:
@@ -145,8 +156,14 @@ def pull(session: Session, task: Task) -> Examples:
     # In an order that depends on the data alone, so that a seed gives the same splits under any collection name.
     rows.sort(key=lambda row: (row[0].composition.formula, row[1].value))
     examples = Examples.from_rows(quantity, rows, vocabulary)
+    knowledge = Knowledge.gather(read_influences(session), quantity, examples.records, vocabulary)
     return replace(
-        examples, notes=(*notes, *caveats), caveats=tuple(caveats), origin=origin, revision=revision(session)
+        examples,
+        knowledge=knowledge,
+        notes=(*notes, *caveats),
+        caveats=tuple(caveats),
+        origin=origin,
+        revision=revision(session),
     )
 
 

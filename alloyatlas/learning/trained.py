@@ -107,7 +107,7 @@ class TrainedModel:
             rows=len(examples),
             samples=list(first_rows),
             sample_fractions=examples.cases.fractions_of(support.elements)[list(first_rows.values())],
-            data_hash=examples.data_hash,
+            data_hash=examples.data_hash(relations=model.uses_relations),
             revision=examples.revision,
             notes=list(examples.notes),
             caveats=[*examples.caveats, *predictor.caveats],
@@ -118,7 +118,7 @@ class TrainedModel:
         defaulted: dict[str, tuple[Array, Level]] = {
             n: (np.isnan(cases.number(n)), v) for n, v in self.defaults.items()
         }
-        cases, assumed = self._complete(cases)
+        cases, assumed = self.complete(cases)
         parts = [self.predictor.predict(cases.take(slice(i, i + _CHUNK))) for i in range(0, len(cases), _CHUNK)]
         mean, data, model = np.concatenate(parts, axis=1)
         distance, novelty = self.support.locate(cases)
@@ -133,10 +133,11 @@ class TrainedModel:
         return replace(result, value=value, lower=lower, upper=upper)
 
     def phases(self, cases: Cases) -> PhaseEstimate | None:
-        cases = self._complete(cases)[0]
+        cases = self.complete(cases)[0]
         return self.phase_forest.predict(cases) if self.phase_forest else self.predictor.phases(cases)
 
-    def _complete(self, cases: Cases) -> tuple[Cases, dict[str, tuple[Array, Level]]]:
+    def complete(self, cases: Cases) -> tuple[Cases, dict[str, tuple[Array, Level]]]:
+        """The cases with all that they leave out filled in, and what was assumed."""
         numbers = {name: np.nan_to_num(cases.number(name), nan=value) for name, value in self.defaults.items()}
         return self.support.complete(replace(cases, numbers=cases.numbers | numbers))
 

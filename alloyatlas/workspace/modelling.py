@@ -16,15 +16,25 @@ from alloyatlas.kg.provenance import ModelEntry, read_models
 from alloyatlas.workspace.base import Base, PathInput
 
 if TYPE_CHECKING:
+    from alloyatlas.design.calphad import Calphad
     from alloyatlas.design.run import DesignRun
+    from alloyatlas.design.specification import CalphadOptions
+    from alloyatlas.learning.cases import Case
     from alloyatlas.learning.comparison import Comparison
     from alloyatlas.learning.evaluation import Evaluation
+    from alloyatlas.learning.explanation import Explanation
     from alloyatlas.learning.library import Library
     from alloyatlas.learning.questions import Prediction
     from alloyatlas.learning.task import Task
     from alloyatlas.learning.trained import TrainedModel
+    from alloyatlas.learning.window import Window
 
 Progress = Callable[[int, int], None]
+
+
+def _write(page: PathInput, text: str) -> None:
+    Path(page).parent.mkdir(parents=True, exist_ok=True)
+    Path(page).write_text(text, "utf-8")
 
 
 class Modelling(Base):
@@ -93,6 +103,52 @@ class Modelling(Base):
             require_steps(steps, levels, vocabulary)
         return answer(self._library, self._library.latest(task, model), rows, vocabulary, remarks)
 
+    def explain(
+        self,
+        quantity: str,
+        formula: str,
+        *,
+        collection: str | None = None,
+        model: str = "auto",
+        processing: str | None = None,
+        settings: Mapping[str, Level] | None = None,
+        basis: str | None = None,
+    ) -> Explanation:
+        """A prediction, with what each input adds to that for a typical training sample."""
+        from alloyatlas.learning.cases import Cases
+        from alloyatlas.learning.explanation import explain
+        from alloyatlas.learning.questions import answer
+
+        case, vocabulary = self._case(formula, processing, settings, basis), self.vocabulary()
+        trained = self._library.latest(self._task(quantity, collection, None), model)
+        (prediction,) = answer(self._library, trained, [case], vocabulary, [])
+        return explain(trained, Cases.from_rows([case], vocabulary.processes), prediction)
+
+    def window(
+        self,
+        quantity: str,
+        formula: str,
+        page: PathInput,
+        *,
+        x: str = "scan_speed",
+        y: str = "laser_power",
+        collection: str | None = None,
+        model: str = "auto",
+        processing: str | None = None,
+        settings: Mapping[str, Level] | None = None,
+        basis: str | None = None,
+    ) -> Window:
+        """Map one alloy's prediction and uncertainty over two settings, and write the plot to `page`."""
+        from alloyatlas.learning.task import pull
+        from alloyatlas.learning.window import process_window
+        from alloyatlas.report.window import window_page
+
+        case = self._case(formula, processing, settings, basis)
+        trained = self._library.latest(self._task(quantity, collection, None), model)
+        found = process_window(trained, self.store.read(pull, trained.task), case, x, y, self.vocabulary())
+        _write(page, window_page(found))
+        return found
+
     def evaluate(
         self,
         quantity: str,
@@ -103,9 +159,13 @@ class Modelling(Base):
         folds: PathInput | None = None,
         seed: int = 0,
         origin: str | None = None,
+        given: bool = False,
         progress: Progress | None = None,
     ) -> Evaluation:
-        """Score a model on held-out data, under a protocol (`alloy` by default) or a file of test folds."""
+        """Score a model on held-out data, under a protocol (`alloy` by default) or a file of test folds.
+
+        With `given`, the reported intermediate quantities are inputs; without, the score is end to end.
+        """
         from alloyatlas.ingest.folds import read_folds
         from alloyatlas.learning.evaluation import evaluate
         from alloyatlas.learning.library import require_seed
@@ -115,6 +175,7 @@ class Modelling(Base):
             raise InputError("Give a protocol or a file of folds, not both.")
         splits = read_folds(Path(folds)) if folds else protocol or "alloy"
         examples = self.store.read(pull, self._task(quantity, collection, origin))
+        examples = examples.with_intermediates_given() if given else examples
         return evaluate(examples, model, splits, require_seed(seed), progress)
 
     def compare(
@@ -144,8 +205,7 @@ class Modelling(Base):
         examples = self.store.read(pull, self._task(quantity, collection, None))
         comparison = compare(examples, models, splits, alloys, require_seed(seed), progress)  # type: ignore[arg-type]
         if page:
-            Path(page).parent.mkdir(parents=True, exist_ok=True)
-            Path(page).write_text(comparison_page(comparison), "utf-8")
+            _write(page, comparison_page(comparison))
         return comparison
 
     def design(
@@ -166,7 +226,7 @@ class Modelling(Base):
             spec = Specification.from_file(Path(specification))
         if out:
             Path(out).mkdir(parents=True, exist_ok=True)  # Better to fail before the search than after it.
-        run = run_design(spec, self._library, progress)
+        run = run_design(spec, self._library, self._calphad(spec.calphad), progress)
         folders = [self.folder / "runs" / run.id, *([Path(out)] if out else [])]
         for folder in folders:
             write_report(run, folder)
@@ -177,6 +237,23 @@ class Modelling(Base):
         from alloyatlas.learning.library import Library
 
         return Library(self.store, self.folder / "models")
+
+    def _calphad(self, options: CalphadOptions) -> Calphad:
+        from alloyatlas.design.calphad import Calphad
+        from alloyatlas.ingest.datasets.thermodynamics import read_database
+
+        return Calphad(options, read_database, self.folder / "calphad")
+
+    def _case(
+        self, formula: str, processing: str | None, settings: Mapping[str, Level] | None, basis: str | None
+    ) -> Case:
+        from alloyatlas.learning.cases import Case
+        from alloyatlas.learning.questions import read_levels, require_steps
+
+        vocabulary = self.vocabulary()
+        route, levels = read_route(processing or "", vocabulary.processes)[0], read_levels(settings or {}, vocabulary)
+        require_steps(route, levels, vocabulary)
+        return Case(read_formula(formula, read_basis(basis) if basis else None).composition, route, levels)
 
     def _task(self, quantity: str, collection: str | None, origin: str | None) -> Task:
         from alloyatlas.learning.task import Task

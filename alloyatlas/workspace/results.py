@@ -4,9 +4,11 @@ from alloyatlas.design.run import Candidate, DesignRun
 from alloyatlas.kg.history import Change
 from alloyatlas.learning.comparison import Comparison
 from alloyatlas.learning.evaluation import Evaluation
+from alloyatlas.learning.explanation import Explanation
 from alloyatlas.learning.neighbours import Neighbour
 from alloyatlas.learning.questions import Prediction
 from alloyatlas.learning.trained import TrainedModel
+from alloyatlas.learning.window import Window
 from alloyatlas.workspace.curation import RecordHistory
 from alloyatlas.workspace.transfer import ImportReport
 
@@ -16,9 +18,11 @@ __all__ = [
     "Comparison",
     "DesignRun",
     "Evaluation",
+    "Explanation",
     "ImportReport",
     "Neighbour",
     "Prediction",
     "RecordHistory",
     "TrainedModel",
+    "Window",
 ]

@@ -79,6 +79,9 @@ class QuantityReader:
         if not rule and re.match(r"predict", text, re.IGNORECASE):
             column.why = "predictions are never measurements"
             return
+        if not rule and re.fullmatch(r"charge [A-Z][a-z]? \(g\)", text):
+            column.why = "it is a lab sheet's charge mass"
+            return
         owner, colon, rest = text.partition(":")
         if colon and key(owner) in self._measured:  # "hardness: load (kgf)"
             column.owner, text, role = self._measured[key(owner)], rest.strip(), "condition"

@@ -36,6 +36,7 @@ class Predictor(ABC):
     """A fitted model. A case's estimate never depends on the other cases in its batch."""
 
     kind: ClassVar[str]
+    uses_relations: ClassVar[bool] = False
 
     @classmethod
     @abstractmethod
@@ -61,6 +62,10 @@ class Predictor(ABC):
     def phases(self, cases: Cases) -> PhaseEstimate | None:
         """The phases that the model itself predicts on the way to the property, if it does."""
         return None
+
+    def attention(self, cases: Cases) -> list[tuple[str, str, float]]:
+        """(cause, effect, mean weight) for each relation that the model attends along, if it does."""
+        return []
 
     @property
     def caveats(self) -> list[str]:

@@ -7,6 +7,16 @@ from alloyatlas.domain.errors import InputError
 
 
 @dataclass(frozen=True)
+class Published:
+    """An alloy that a paper designed and made, to hold the run against."""
+
+    name: str
+    formula: str
+    settings: dict[str, float]
+    measured: str
+
+
+@dataclass(frozen=True)
 class Demo:
     title: str
     models: dict[str, str]
@@ -16,6 +26,8 @@ class Demo:
     """Models to compare on the first data set, on unseen alloys and sources."""
     sweep: tuple[str, ...] = ()
     """Alloys to predict with the last model."""
+    kind: str = "auto"
+    published: Published | None = None
 
 
 DEMOS = {
@@ -30,6 +42,18 @@ DEMOS = {
         Path(__file__).with_name("marine.toml"),
         ("cp-rf", "cpp-rf", "cpsp-rf", "cp-mlp", "cpp-mlp", "cpsp-mlp", "nrkg-cpp", "nrkg", "gp", "auto"),
         tuple(f"Al{x}CoCrFeNi" for x in (0, 0.25, 0.5, 0.75, 1, 1.5, 2)),
+    ),
+    "printing": Demo(
+        "A Ni superalloy that prints with few defects",
+        {"ni-ded": "defect_area_fraction"},
+        Path(__file__).with_name("printable-superalloy.toml"),
+        kind="kgat",
+        published=Published(
+            "KG-AMS",
+            "Ni-6.31Al-14.59Co-5.06Cr-0.25Mo-1.56Ta-0.14Ti-2.25W-0.21C-0.01B-2.1Nb-0.006Hf",
+            {"laser_power": 1500, "scan_speed": 10},
+            "0.037 to 0.133 % over 18 laser settings",
+        ),
     ),
 }
 
