@@ -1,6 +1,7 @@
 """Held-out accuracy and coverage on the published data: `python -m benchmarks.accuracy FOLDS_FOLDER [COLLECTION...]`.
 
-Errors are the mean of seeds 0 to 4. Coverage, which needs a nested calibration, is for seed 0.
+Errors are the mean of seeds 0 to 4. Coverage, which needs a nested calibration, is for seed 0, and is given for
+each group where there are fewer than twelve.
 """
 
 import sys
@@ -24,12 +25,17 @@ ROWS = (
     ("hea-corrosion", "icorr", "source", "r2", "auto"),
     ("hea-hardness", "hardness", "hea_hardness_published.csv", "mse", "auto"),
     ("hea-hardness", "hardness", "hea_hardness_published.csv", "mse", "nrkg"),
+    ("ni-ded", "defect_area_fraction", "random", "r2", "auto"),
+    ("ni-ded", "defect_area_fraction", "random", "r2", "kgat"),
+    ("ni-ded", "defect_area_fraction", "alloy", "r2", "auto"),
+    ("al-lpbf", "al_lpbf_relative_density_z", "random", "r2", "auto"),
+    ("al-lpbf", "al_lpbf_relative_density_z", "alloy", "r2", "auto"),
 )
 
 
 def main(folds: Path, collections: list[str]) -> None:
     rows = [each for each in ROWS if each[0] in collections or not collections]
-    header("Data", "Protocol", "Model", "Metric", "Mean", "Lowest", "Highest", "Coverage")
+    header("Data", "Protocol", "Model", "Metric", "Mean", "Lowest", "Highest", "Coverage", "R² within alloys")
     with scratch(*{each[0] for each in rows}) as workspace:
         for collection, quantity, held_out_by, metric, kind in rows:
             examples = workspace.store.read(pull, Task(quantity, collection))
@@ -39,8 +45,19 @@ def main(folds: Path, collections: list[str]) -> None:
             for seed in SEEDS[1:]:
                 name, splits = named_splits(examples, protocol, seed)
                 scores.append(mean_scores(HeldOut.run(predictor_class(kind), examples, splits, seed), name)[metric])
+            coverage = ", ".join(f"{share:.2f}" for share in first.coverage_by_group.values() or [first.coverage])
             spread = float(np.mean(scores)), min(scores), max(scores)
-            row([f"`{collection}` {quantity}", first.protocol, f"`{kind}`", metric.upper(), *spread, first.coverage])
+            row(
+                [
+                    f"`{collection}` {quantity}",
+                    first.protocol,
+                    f"`{kind}`",
+                    metric.upper(),
+                    *spread,
+                    coverage,
+                    first.r2_within_alloys or "",
+                ]
+            )
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import typer
 from alloyatlas.cli.app import Basis, Collection, Folder, Json, app, assignments, opened, wants_json
 from alloyatlas.cli.modelling import Model, Processing, Settings
 from alloyatlas.cli.output import emit, progress, say, table
-from alloyatlas.cli.views import show_explanation, show_window
+from alloyatlas.cli.views import show_explanation, show_warnings, show_window
 from alloyatlas.domain.text import three_figures
 
 Run = Annotated[str | None, typer.Argument(help="A design run's id; else the latest.")]
@@ -148,4 +148,5 @@ def results(context: typer.Context, run: Run = None, folder: Folder = None, as_j
         for r in found
     ]
     table(["Id", "Alloy (at%)", "Quantity", "Predicted", "Lower", "Upper", "Measured"], rows)
+    show_warnings({result.candidate: result.warnings for result in found})
     say(f"{sum(result.inside for result in found)} of {len(found)} measurements are inside their 90 % intervals.")

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
         Window,
     )
 
-SHOWN_WARNINGS = 20
+SHOWN_WARNINGS, SHOWN_REMARKS = 20, 8
 _HELD_OUT = {"alloy": "alloys", "system": "sets of elements", "source": "sources", "random": "rows"}
 
 
@@ -157,15 +157,15 @@ def _neighbour(near: Neighbour) -> str:
     return f"{near.formula}: {three_figures(near.value)} {near.unit}\n{near.doi or near.record}"
 
 
-def _show_warnings(by_label: dict[str, list[str]]) -> None:
+def show_warnings(by_label: dict[str, list[str]]) -> None:
     """Each warning once, with whom it is about unless that is everyone."""
     counts = Counter(text for texts in by_label.values() for text in texts)
-    for text, count in counts.most_common(SHOWN_WARNINGS):
+    for text, count in counts.most_common(SHOWN_REMARKS):
         labels = [label for label, texts in by_label.items() if text in texts]
         about = "" if count == len(by_label) else f"{', '.join(labels[:10])}{', ...' * (count > 10)}: "
         say(about + text, "yellow")
-    if len(counts) > SHOWN_WARNINGS:
-        say(f"{len(counts) - SHOWN_WARNINGS} more warnings: --json lists them all.")
+    if len(counts) > SHOWN_REMARKS:
+        say(f"{len(counts) - SHOWN_REMARKS} more warnings: --json lists them all.")
 
 
 def show_predictions(quantity: str, predictions: Sequence[Prediction]) -> None:
@@ -191,7 +191,7 @@ def show_predictions(quantity: str, predictions: Sequence[Prediction]) -> None:
         ],
         rows,
     )
-    _show_warnings({f"#{i}": p.warnings for i, p in enumerate(predictions, 1)})
+    show_warnings({f"#{i}": p.warnings for i, p in enumerate(predictions, 1)})
     if len(predictions) == 1:
         (only,) = predictions
         if only.phases:
@@ -266,7 +266,7 @@ def show_design(run: DesignRun) -> None:
         "Nearest measured (at%)",
     ]
     table(header, [_candidate_row(rank, candidate, run) for rank, candidate in shown.items()])
-    _show_warnings({f"#{rank}": [*c.misses, *c.warnings] for rank, c in shown.items()})
+    show_warnings({f"#{rank}": [*c.misses, *c.warnings] for rank, c in shown.items()})
     for note in run.notes:
         say(note, "yellow")
     if run.folder:

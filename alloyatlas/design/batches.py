@@ -39,6 +39,7 @@ class Result:
     upper: float
     measured: float
     inside: bool
+    warnings: list[str]
 
 
 def _modelled(candidate: Candidate) -> list[Figure]:
@@ -178,5 +179,14 @@ def compare_results(run: DesignRun, records: Sequence[Record]) -> Iterator[Resul
                 ):
                     inside = f.lower <= m.value <= f.upper
                     yield Result(
-                        key, record.composition.formula, m.quantity, f.unit, f.value, f.lower, f.upper, m.value, inside
+                        key,
+                        record.composition.formula,
+                        m.quantity,
+                        f.unit,
+                        f.value,
+                        f.lower,
+                        f.upper,
+                        m.value,
+                        inside,
+                        candidates[key].warnings,
                     )

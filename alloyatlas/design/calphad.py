@@ -62,7 +62,7 @@ class Calphad:
     def screen(self, name: str, alloy: Composition) -> float:
         options = self._options
         kept = Composition.from_amounts({e: a for e, a in alloy.at_percent.items() if e not in options.leave_out})
-        question = [name, kept.formula, options.temperature, self._phase_names, STEP_KELVIN, self._text]
+        question = [name, kept.formula, float(options.temperature), self._phase_names, STEP_KELVIN, self._text]
         file = self._cache / f"{hashlib.sha256(json.dumps(question).encode()).hexdigest()[:24]}.json"
         if not file.is_file():
             self.require_elements(kept.elements)

@@ -42,7 +42,7 @@ class Criterion:
         if isinstance(self.source, TrainedModel):
             return self.source.predict(cases)
         value, zero = self.source.compute(cases), np.zeros(len(cases))
-        return Predictions(value, value, value, zero, zero, [], {})
+        return Predictions(value, value, value, zero, zero, zero, [], {})
 
 
 def resolve(

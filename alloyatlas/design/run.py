@@ -38,6 +38,7 @@ class Figure:
     value: float
     lower: float
     upper: float
+    uncertainty: float
     unit: str
     log_scale: bool
     method: str
@@ -46,10 +47,6 @@ class Figure:
     """What a model predicted, under which conditions and from which collection. None for a rule."""
     conditions: dict[str, Level] = field(default_factory=dict)
     collection: str | None = None
-
-    @property
-    def uncertainty(self) -> float:
-        return (self.upper - self.lower) / 2
 
 
 @dataclass(frozen=True)
@@ -221,11 +218,18 @@ def _describe(
             neighbours = nearest(library.store, source, asked, cases)
         excess, log_scale = result.excess, isinstance(source, TrainedModel) and source.quantity.log_scale
         for i, warnings in enumerate(result.warnings()):
-            numbers = float(result.value[i]), float(result.lower[i]), float(result.upper[i])
+            numbers = (
+                float(result.value[i]),
+                float(result.lower[i]),
+                float(result.upper[i]),
+                float(result.uncertainty[i]),
+            )
             candidates[i].predictions[name] = Figure(
                 *numbers, criterion.unit, log_scale, method, neighbours[i], *asked_for
             )
             candidates[i].warnings.extend(f"{name}: {text}" for text in warnings)
+            if not candidates[i].processing and "processing" in result.assumed:
+                candidates[i] = replace(candidates[i], processing=str(result.assumed["processing"][1]))
             if excess[i] > 0:
                 candidates[i] = replace(candidates[i], in_domain=False)
     for constraint, criterion in zip(spec.constraints, criteria[len(spec.objectives) :], strict=True):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from pymoo.algorithms.moo.nsga2 import NSGA2
-from pymoo.core.duplicate import DefaultDuplicateElimination
+from pymoo.core.duplicate import DuplicateElimination
 from pymoo.core.problem import Problem
 from pymoo.util.nds.non_dominated_sorting import NonDominatedSorting
 from threadpoolctl import threadpool_limits
@@ -51,6 +51,24 @@ class _Alloys(Problem):
         out["G"] = violation
 
 
+class _Twins(DuplicateElimination):
+    """Genes that round to one alloy are one individual; without this, copies of it fill the population."""
+
+    def __init__(self, space: Space) -> None:
+        super().__init__()
+        self._space = space
+
+    def do(self, pop: Any, *others: Any, **_: Any) -> Any:
+        seen = {individual.data["alloy"] for other in others for individual in other}
+        kept = []
+        for i, key in enumerate(map(bytes, self._space.decode(np.array([each.X for each in pop])).identity)):
+            if key not in seen:
+                seen.add(key)
+                pop[i].data["alloy"] = key
+                kept.append(i)
+        return pop[kept]
+
+
 def search(
     spec: Specification,
     space: Space,
@@ -65,9 +83,7 @@ def search(
     settings = spec.search
     start = np.random.default_rng(settings.seed).random((settings.population, space.genes))
     start[0, : space.composition.genes] = space.composition.witness
-    # Genes that round to one alloy are one individual; without this, copies of it fill the population.
-    twins = DefaultDuplicateElimination(func=lambda population: space.decode(population.get("X")).identity)
-    algorithm = NSGA2(pop_size=settings.population, sampling=start, eliminate_duplicates=twins)
+    algorithm = NSGA2(pop_size=settings.population, sampling=start, eliminate_duplicates=_Twins(space))
     algorithm.setup(
         _Alloys(spec, space, criteria, phases), termination=("n_gen", settings.generations), seed=settings.seed
     )

@@ -98,7 +98,12 @@ class Width:
         return Width(max(self.factor, other.factor), max(self.least, other.least), self.skilled, self.r2)
 
     def half(self, deviation: Array) -> Array:
-        return np.maximum(self.factor * deviation, self.least)
+        return np.maximum(self.factor * deviation, widened(self.least, deviation) if self.least else 0)
+
+
+def widened(least: float, deviation: Array) -> Array:
+    """A floor on the half-width that still grows with the model's own doubt, so that a search can steer by it."""
+    return np.asarray(np.hypot(least, deviation))
 
 
 def conformal_quantile(scores: Array) -> float:
@@ -122,7 +127,9 @@ def calibrate(model: type[Predictor], examples: Examples, seed: int) -> tuple[li
     for protocol in ("alloy", "system", "source", "random"):
         group = groups(examples, protocol)
         splits = [split for split in group_splits(group, seed) if len(split[0]) >= 3]
-        if len(splits) >= 3 and not (protocol == "random" and "source" in held):
+        # Random rows ask the least of a model, so they matter only where held-out sources show no skill.
+        moot = protocol == "random" and "source" in held and held["source"].scores()["r2"] >= SKILL_R2_FEW_GROUPS
+        if len(splits) >= 3 and not moot:
             if bytes(group) not in done:
                 done[bytes(group)] = HeldOut.run(model, examples, splits, seed)
             held[protocol], counts[protocol] = done[bytes(group)], len(set(group))
@@ -138,7 +145,7 @@ def calibrate(model: type[Predictor], examples: Examples, seed: int) -> tuple[li
     alloy = width("alloy", known=False) or unchecked
     new_alloy = alloy.at_least(width("source", known=False) or alloy)
     new_system = (width("system", known=False) or alloy).at_least(new_alloy)
-    known_alloy = width("source", known=True) or width("random", known=True) or new_alloy
-    known_alloy = replace(known_alloy, skilled=known_alloy.skilled or alloy.skilled)
+    known = [found for found in (width("source", known=True), width("random", known=True), new_alloy) if found]
+    known_alloy = replace(known[0], skilled=any(found.skilled for found in known))
     scores = {name: part.scores() | {"groups": counts[name]} for name, part in held.items()}
     return [known_alloy, new_alloy, new_system], scores

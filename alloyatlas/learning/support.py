@@ -127,7 +127,7 @@ class Support:
         return distance, np.select([known, system], [KNOWN_ALLOY, NEW_ALLOY], NEW_SYSTEM)
 
     def findings(self, cases: Cases, distance: Array, units: dict[str, str]) -> Iterator[Finding]:
-        yield from self._element_findings(cases)
+        yield from self._element_findings(cases, distance > KNOWN_WITHIN)
         yield Finding(
             np.maximum(distance / self.reach - 1, 0),
             True,
@@ -147,7 +147,7 @@ class Support:
                 has = f"only {', '.join(map(repr, seen))}" if seen else "none stated"
                 yield fixed_finding(values == word, True, f"No training data has {name} {word!r}; it has {has}.")
 
-    def _element_findings(self, cases: Cases) -> Iterator[Finding]:
+    def _element_findings(self, cases: Cases, new: Array) -> Iterator[Finding]:
         for symbol, amounts in zip(cases.elements, cases.fractions.T, strict=True):
             if symbol not in self.elements:
                 yield Finding(np.where(amounts > 0, 1 + amounts, 0), True, _always(f"No training alloy has {symbol}."))
@@ -157,7 +157,7 @@ class Support:
             yield _range_finding(symbol, amounts, low, high, "at%", slack=min(KNOWN_WITHIN, high / 10))
             if count < min(THIN_ELEMENT, len(self.alloys)):
                 yield fixed_finding(
-                    amounts > 0, False, f"Thin support: {symbol} is in only {count:.0f} training alloys."
+                    new & (amounts > 0), False, f"Thin support: {symbol} is in only {count:.0f} training alloys."
                 )
 
     def _route_remarks(self, route: Lineages) -> Iterator[tuple[bool, str]]:

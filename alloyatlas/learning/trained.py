@@ -11,12 +11,12 @@ from alloyatlas.domain.errors import ModelError
 from alloyatlas.domain.processing import step_quantity
 from alloyatlas.domain.quantity import Level, Quantity
 from alloyatlas.domain.vocabulary import Vocabulary
-from alloyatlas.learning.calibration import SKILL_R2, Width, calibrate, naive_half_width
+from alloyatlas.learning.calibration import SKILL_R2, Width, calibrate, naive_half_width, widened
 from alloyatlas.learning.cases import Array, Cases
 from alloyatlas.learning.models import predictor_class
 from alloyatlas.learning.models.base import Predictor
 from alloyatlas.learning.phases import PhaseEstimate, PhaseForest
-from alloyatlas.learning.support import Finding, Support, fixed_finding
+from alloyatlas.learning.support import NEW_ALLOY, Finding, Support, fixed_finding
 from alloyatlas.learning.task import Examples, Task, condition_defaults
 
 _REGIMES = ("known alloys at new settings", "unseen alloys", "unseen sets of elements")
@@ -31,16 +31,13 @@ class Predictions:
     value: Array
     lower: Array
     upper: Array
+    uncertainty: Array
+    """Half the interval's width before it is cut at the physical limits, near which nothing is surer."""
     data_deviation: Array
     model_deviation: Array
     """Both on the modelling scale, before calibration."""
     findings: Sequence[Finding]
     assumed: dict[str, tuple[Array, Level]]
-
-    @property
-    def uncertainty(self) -> Array:
-        """Half the width of the 90 % interval."""
-        return np.asarray((self.upper - self.lower) / 2)
 
     @property
     def excess(self) -> Array:
@@ -123,14 +120,16 @@ class TrainedModel:
         mean, data, model = np.concatenate(parts, axis=1)
         distance, novelty = self.support.locate(cases)
         findings = [*self.support.findings(cases, distance, self.units), *self._remarks(novelty, assumed)]
-        result = Predictions(mean, mean, mean, np.sqrt(data), np.sqrt(model), findings, assumed | defaulted)
-        half = np.choose(novelty, [width.half(np.sqrt(data + model)) for width in self.widths])
-        half = np.where(result.excess > 0, np.maximum(half, self.naive_half_width), half)
+        result = Predictions(mean, mean, mean, mean, np.sqrt(data), np.sqrt(model), findings, assumed | defaulted)
+        deviation = np.sqrt(data + model)
+        half = np.choose(novelty, [width.half(deviation) for width in self.widths])
+        half = np.where(result.excess > 0, np.maximum(half, widened(self.naive_half_width, deviation)), half)
         lowest, highest = self.quantity.minimum, self.quantity.maximum
         value = np.clip(self._physical(mean), lowest, highest)
         centre = mean if self.quantity.log_scale else value
-        lower, upper = (np.clip(self._physical(centre + sign * half), lowest, highest) for sign in (-1, 1))
-        return replace(result, value=value, lower=lower, upper=upper)
+        low, high = self._physical(centre - half), self._physical(centre + half)
+        lower, upper = np.clip([low, high], lowest, highest)
+        return replace(result, value=value, lower=lower, upper=upper, uncertainty=(high - low) / 2)
 
     def phases(self, cases: Cases) -> PhaseEstimate | None:
         cases = self.complete(cases)[0]
@@ -159,7 +158,8 @@ class TrainedModel:
         for regime, width in enumerate(self.widths):
             if not width.skilled:
                 evidence = "too few to test on" if width.r2 is None else f"held-out R² {width.r2:.2f}"
-                text = f"This model has no skill on {_REGIMES[regime]} ({evidence}). Treat the value as a guess."
+                about = _REGIMES[regime if self.widths[NEW_ALLOY].skilled else min(regime, NEW_ALLOY)]
+                text = f"This model has no skill on {about} ({evidence}). Treat the value as a guess."
                 remarks.append(fixed_finding(novelty == regime, True, text))
         if (r2 := self.scores.get("source", {}).get("r2", 1)) < _LITTLE_SKILL:
             text = (

@@ -38,20 +38,22 @@ class Window:
 def process_window(
     model: TrainedModel, examples: Examples, case: Case, x: str, y: str, vocabulary: Vocabulary
 ) -> Window:
-    """Over the training range of both settings."""
+    """Over the settings tried on this alloy or the nearest to it; failing that, on any alloy."""
     varied = [name for name in model.support.numbers if model.support.varies(name)]
     if x == y or not {x, y} <= set(varied):
         raise InputError(
             f"A map needs two settings that the training data varies. It varies: {', '.join(varied) or 'none'}."
         )
-    axes = {
-        name: np.linspace(model.support.numbers[name][0], model.support.numbers[name][2], POINTS) for name in (x, y)
-    }
-    cases = Cases.from_rows([case] * POINTS**2, vocabulary.processes)
-    grid = dict(zip(axes, (values.ravel() for values in np.meshgrid(*axes.values())), strict=True))
     nearest = min((record.composition for record in examples.records), key=case.composition.distance).formula
     rows = [record.composition.formula == nearest for record in examples.records]
     values = np.exp(examples.target) if model.quantity.log_scale else examples.target
     measured = np.column_stack([examples.cases.number(x), examples.cases.number(y), values])[rows]
+    axes = {}
+    for name, tried in zip((x, y), measured.T, strict=False):
+        tried = tried[~np.isnan(tried)]
+        ends = tried if len(set(tried)) > 1 else model.support.numbers[name]
+        axes[name] = np.linspace(min(ends), max(ends), POINTS)
+    cases = Cases.from_rows([case] * POINTS**2, vocabulary.processes)
+    grid = dict(zip(axes, (values.ravel() for values in np.meshgrid(*axes.values())), strict=True))
     predictions = model.predict(replace(cases, numbers=cases.numbers | grid))
     return Window(model, case.composition.formula, axes, predictions, nearest, measured)

@@ -16,6 +16,7 @@ _PAGE = """<!doctype html>
 body {{ font: 15px/1.45 system-ui, sans-serif; color: #1d2733; max-width: 1150px; margin: 2em auto; padding: 0 1em }}
 table {{ border-collapse: collapse; width: 100% }}
 th, td {{ text-align: left; vertical-align: top; padding: .4em .7em; border-bottom: 1px solid #d8dee6 }}
+td:nth-child(2), td:last-child {{ overflow-wrap: anywhere }}
 small {{ color: #5b6878 }}
 </style><script>{script}</script></head><body><h1>{title}</h1>{body}</body></html>
 """

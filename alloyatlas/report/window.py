@@ -20,7 +20,7 @@ def window_page(window: Window) -> str:
         1, 2, horizontal_spacing=0.18, subplot_titles=[f"Predicted {name}", "Half-width of the 90 % interval"]
     )
     for column, (values, scale) in enumerate(((result.value, "coloraxis"), (result.uncertainty, "coloraxis2")), 1):
-        figure.add_contour(x=x, y=y, z=values.reshape(len(y), -1), coloraxis=scale, line_width=0, row=1, col=column)
+        figure.add_heatmap(x=x, y=y, z=values.reshape(len(y), -1), coloraxis=scale, zsmooth="best", row=1, col=column)
     marker = {
         "size": 10,
         "color": window.measured[:, 2],
@@ -48,4 +48,4 @@ def window_page(window: Window) -> str:
         else f"the nearest alloy, {formula(window.measured_alloy)}"
     )
     about = f"<p>{formula(window.formula)} (at%). The points are measurements of {whose}, at any other settings.</p>"
-    return page(f"Process window: {quantity.name}", [about, paragraphs(window.warnings), figure])
+    return page(f"Process window: {quantity.name}", [about, figure, paragraphs(window.warnings)])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -19,7 +18,7 @@ from alloyatlas.learning.task import Examples
 
 _FOLDS = 3
 _SCOUT_TREES = 20
-_RETUNED_ROWS = 150
+_SCOUT_ROWS = 200
 _PRIOR_SPREAD = 0.25
 _LEAST_WEIGHT = 0.05
 
@@ -35,7 +34,7 @@ class Auto(Predictor):
         if len(examples) > MAX_ROWS:
             return cls([Forest.fit(examples, seed)], [1.0])
         members = [GaussianProcess.fit(examples, seed), Forest.fit(examples, seed)]
-        weights = _weights(members, examples, seed)
+        weights = _weights(examples, seed)
         return cls([members[i] for i in np.flatnonzero(weights)], weights[weights > 0].tolist())
 
     def predict(self, cases: Cases) -> Estimate:
@@ -56,34 +55,25 @@ class Auto(Predictor):
         return cls([predictor_class(kind).from_state(s) for kind, s in state["members"].items()], state["weights"])
 
 
-def _weights(members: Sequence[Predictor], examples: Examples, seed: int) -> Array:
+def _weights(examples: Examples, seed: int) -> Array:
     """Least squares on held-out groups, with weights that total 1 and a prior that draws them toward equal."""
     # Questions come from other labs and about other alloys, so those are held out where there are enough.
     options = [groups(examples, protocol) for protocol in ("alloy", "source")]
     chosen = [group for group in options if len(set(group)) >= FEW_GROUPS] or [groups(examples, "random")]
-    errors = np.vstack([_scaled_errors(members, examples, group, seed) for group in chosen])
-    count = len(members)
+    errors = np.vstack([_scaled_errors(examples, group, seed) for group in chosen])
+    count = errors.shape[1]
     system = np.vstack([errors, np.eye(count) / _PRIOR_SPREAD, np.full(count, 1e4)])
     weights = nnls(system, np.concatenate([np.zeros(len(errors)), np.full(count, 1 / count / _PRIOR_SPREAD), [1e4]]))[0]
     weights[weights < _LEAST_WEIGHT] = 0
     return np.asarray(weights / weights.sum())
 
 
-def _scaled_errors(members: Sequence[Predictor], examples: Examples, group: Array, seed: int) -> Array:
-    """(rows, members). The errors within a group go together, so the scale makes a group one observation."""
-    errors = np.zeros((len(examples), len(members)))
+def _scaled_errors(examples: Examples, group: Array, seed: int) -> Array:
+    """(rows, 2): the GP's and the forest's. Errors within a group go together, so a group counts as one row."""
+    errors = np.zeros((len(examples), 2))
     for train, test in group_splits(group, seed, _FOLDS):
         part, cases = examples.take(train), examples.cases.take(test)
-        for i, member in enumerate(members):
-            errors[test, i] = _scout(member, part, seed).predict(cases).mean - examples.target[test]
+        # Cheaper stand-ins. The kernel is tuned anew: one that had seen the held-out rows would flatter the GP.
+        scouts = GaussianProcess.fit(part, seed, _SCOUT_ROWS), Forest.fit(part, seed, _SCOUT_TREES)
+        errors[test] = np.column_stack([scout.predict(cases).mean - examples.target[test] for scout in scouts])
     return np.asarray(errors / (np.sqrt(np.mean(errors**2, 0).min() * len(group) / len(set(group))) or 1.0))
-
-
-def _scout(member: Predictor, part: Examples, seed: int) -> Predictor:
-    """A quick stand-in for a member, fitted on part of its data."""
-    if isinstance(member, Forest):
-        return member.fit(part, seed, _SCOUT_TREES)
-    # A kernel tuned on all rows flatters the GP. With many rows that is slight, and tuning again is slow.
-    if isinstance(member, GaussianProcess) and len(part) > _RETUNED_ROWS:
-        return member.given(part)
-    return member.fit(part, seed)

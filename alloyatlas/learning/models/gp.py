@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Self
 
 import numpy as np
@@ -63,7 +63,7 @@ class GaussianProcess(Predictor):
     """L⁻¹, where K = LLᵀ."""
 
     @classmethod
-    def fit(cls, examples: Examples, seed: int) -> Self:
+    def fit(cls, examples: Examples, seed: int, tuning_rows: int = _TUNING_ROWS) -> Self:
         if len(examples) > MAX_ROWS:
             raise ModelError(
                 f"gp takes up to {MAX_ROWS:,} values, and there are {len(examples):,}. Use auto or forest."
@@ -71,15 +71,10 @@ class GaussianProcess(Predictor):
         encoder = Encoder.fit(examples.cases)
         centre, scale = float(examples.target.mean()), float(examples.target.std()) or 1e-9
         x, y, papers = _rows(encoder, examples, centre, scale)
-        some = np.random.default_rng(seed).permutation(len(y))[:_TUNING_ROWS]
+        some = np.random.default_rng(seed).permutation(len(y))[:tuning_rows]
         kernel = _tune(x[some], y[some], papers[some], encoder.kinds)
-        return cls(encoder, kernel, centre, scale, *np.zeros((3, 0))).given(examples)
-
-    def given(self, examples: Examples) -> Self:
-        """The same kernel, conditioned on these examples."""
-        x, y, papers = _rows(self.encoder, examples, self.centre, self.scale)
-        whitener = lapack.dtrtri(cholesky(self.kernel.covariance(x, papers), lower=True), lower=True)[0]
-        return replace(self, x=x, alpha=whitener.T @ (whitener @ y), whitener=np.ascontiguousarray(whitener))
+        whitener = lapack.dtrtri(cholesky(kernel.covariance(x, papers), lower=True), lower=True)[0]
+        return cls(encoder, kernel, centre, scale, x, whitener.T @ (whitener @ y), np.ascontiguousarray(whitener))
 
     def predict(self, cases: Cases) -> Estimate:
         means, explained = [], []

@@ -16,7 +16,7 @@ from torch_geometric.utils import add_self_loops
 from alloyatlas.learning.cases import Array, Cases
 from alloyatlas.learning.features import DESCRIPTOR, Encoder
 from alloyatlas.learning.models.base import Estimate, Predictor, State
-from alloyatlas.learning.models.kgat_network import DENSE, NARROW, Attention, Convolution, Network
+from alloyatlas.learning.models.kgat_network import DENSE, NARROW, NO_FLOOR, Attention, Convolution, Network
 from alloyatlas.learning.models.surrogates import Surrogates
 from alloyatlas.learning.task import Examples
 
@@ -75,6 +75,9 @@ class Kgat(Predictor):
             with torch.random.fork_rng(devices=[]):
                 torch.manual_seed(seed)
                 masks, stack = _masks(PASSES).numpy(), cls._network(inputs[members[0]], len(members))
+                quantity = sets[members[0]].quantity
+                if quantity.minimum is not None and not quantity.log_scale:
+                    stack.floor[:, 0] = torch.tensor([max((quantity.minimum - c) / s, NO_FLOOR) for c, s in scales])
                 _train(stack, [inputs[i].values(sets[i].cases) for i in members], y)
             for position, i in enumerate(members):
                 weights = {name: tensor[position : position + 1].numpy() for name, tensor in stack.state_dict().items()}
@@ -187,3 +190,5 @@ def _train(stack: Network, inputs: Sequence[Tensor], targets: Sequence[Tensor]) 
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
+    for layer in stack.layers:  # The prior leaves dead weights denormal, which makes every later product slow.
+        layer.data[layer.abs() < 1e-12] = 0

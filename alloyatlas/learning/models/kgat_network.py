@@ -10,6 +10,7 @@ from torch.nn import functional
 from torch_geometric.utils import scatter
 
 HEADS, HEAD_WIDTH, DENSE, NARROW = 2, 2, 128, 16
+NO_FLOOR = -20.0
 
 
 def _stacked(models: int, *shape: int, scale: float) -> nn.Parameter:
@@ -62,9 +63,13 @@ class Convolution(nn.Module):
 class Network(nn.Module):
     """An optional first layer, joined with the nodes' own values; then dense layers to a mean and log variance."""
 
+    floor: Tensor
+    """The least possible value, which the mean nears and never crosses."""
+
     def __init__(self, models: int, nodes: int, first: Attention | Convolution | None) -> None:
         super().__init__()
         self.first = first
+        self.register_buffer("floor", torch.full((models, 1), NO_FLOOR))
         sizes = [nodes * (1 + (first.width if first else 0)), DENSE, NARROW, 2]
         self.layers = nn.ParameterList(_stacked(models, a, b, scale=a**-0.5) for a, b in pairwise(sizes))
         self.biases = nn.ParameterList(torch.zeros(models, 1, size) for size in sizes[1:])
@@ -78,4 +83,4 @@ class Network(nn.Module):
     def head(self, narrow: Tensor) -> tuple[Tensor, Tensor]:
         """The mean and log variance, from the second layer's product."""
         output = functional.elu(narrow + self.biases[1]) @ self.layers[2] + self.biases[2]
-        return output[..., 0], output[..., 1].clamp(-7, 4)
+        return self.floor + functional.softplus(output[..., 0] - self.floor, beta=4), output[..., 1].clamp(-7, 4)

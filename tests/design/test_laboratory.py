@@ -1,0 +1,125 @@
+import csv
+import tomllib
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from alloyatlas.design.acquisition import choose_batch
+from alloyatlas.domain.errors import AtlasError
+from alloyatlas.workspace.demos import DEMOS
+from tests.design.test_runs import HARD, LIGHT, spec
+from tests.support.synthetic import synthetic_rows, write_rows
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+NI_AL = {"basis": "at", "balance": "Ni", "step": 1, "elements": {"Al": [8, 22]}}
+
+
+def read_sheet(path):
+    return list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
+
+
+def test_a_batch_is_promising_and_diverse():
+    points = np.array([[0.0], [0.01], [0.02], [1.0], [2.0]])
+    assert choose_batch(np.array([[10], [9.9], [9.8], [9], [0]]), points, 2) == [0, 3]
+
+
+def test_from_a_run_to_the_lab_and_back(each_store, tmp_path):
+    each_store.import_file(write_rows(tmp_path / "synthetic.csv", synthetic_rows(40)))
+    design = spec(objectives=[HARD | {"model": "gp"}, LIGHT], conditions={"test_temperature": 25})
+    run = each_store.design(design)
+    assert each_store.run().candidates[0].predictions == run.candidates[0].predictions
+    first = each_store.next_batch(tmp_path / "first.csv", size=2, grams=20)["candidates"]
+    rows = read_sheet(tmp_path / "first.csv")
+    charges = {
+        name.split()[1]: float(grams) for name, grams in rows[0].items() if name.startswith("charge") and float(grams)
+    }
+    assert charges == pytest.approx({e: share / 5 for e, share in first[0]["wt_percent"].items()}, abs=1e-4)
+    each_store.design(design)  # The same candidates under a new run are still under way.
+    second = each_store.next_batch(tmp_path / "second.xlsx", size=2)["candidates"]
+    assert not {c["formula"] for c in first} & {c["formula"] for c in second}
+    rows[0]["measurement: hardness (HV)"] = first[0]["predictions"]["hardness"]["value"]
+    rows[1]["measurement: hardness (HV)"] = 100
+    report = each_store.import_file(write_rows(tmp_path / "filled.csv", rows))
+    assert (report.added, report.collections) == (2, ["synthetic"])
+    assert not [column for column in report.columns if "new" in column.read_as]
+    assert {r.formula: r.inside for r in each_store.results(run.id)} == {
+        first[0]["formula"]: True,
+        first[1]["formula"]: False,
+    }
+
+
+def test_what_is_measured_is_left_out(trained, table, tmp_path):
+    fixed = {"basis": "at", "elements": {"Al": 12, "Co": 22, "Cr": 22, "Fe": 22, "Ni": 22}}
+    assert len(trained.design(spec(composition=fixed)).candidates) == 2
+    trained.import_file(table("alloy,route,HV\nAl12Co22Cr22Fe22Ni22,cast,340\n"))
+    (only,) = trained.next_batch(tmp_path / "batch.csv")["candidates"]
+    assert only["processing"] == "casting; annealing"
+    with pytest.raises(AtlasError, match="no candidate that is not measured or under way"):
+        trained.next_batch(tmp_path / "more.csv")
+
+
+def test_physics_screens_steer_a_search(atlas):
+    composition = {"basis": "wt", "balance": "Ni", "step": 0.5, "elements": {"Al": [0, 8], "Ti": 2}}
+    limits = [{"quantity": "strain_age_index", "max": 4.6}, {"quantity": "energy_density", "max": 80}]
+    settings = {"laser_power": [100, 400], "scan_speed": 1000, "hatch_spacing": 0.1, "layer_thickness": "30 µm"}
+    objectives = [LIGHT, {"quantity": "line_energy", "goal": "max"}]
+    (best,) = atlas.design(
+        {"composition": composition, "settings": settings, "objectives": objectives, "constraints": limits}
+    ).candidates
+    assert best.composition.wt_percent["Al"] == pytest.approx(2.5)
+    assert best.settings["laser_power"] == pytest.approx(240, abs=1)
+
+
+def test_calphad_screens_the_short_list_and_keeps_its_results(shared, atlas, monkeypatch):
+    objectives = [LIGHT, {"quantity": "cost", "goal": "max"}]
+    limits = [{"quantity": "gamma_prime_fraction", "min": 5, "max": 50}]
+    sections = {"composition": NI_AL, "objectives": objectives, "constraints": limits, "calphad": {"short_list": 3}}
+    (kept,) = atlas.design(sections | {"search": {"generations": 5}}).candidates
+    # By the lever rule between the Ni-Al diagram's solvus at 900 °C, near 13 at% Al, and γ′ near 23.
+    assert kept.composition.at_percent["Al"] == pytest.approx(15)
+    assert kept.predictions["gamma_prime_fraction"].value == pytest.approx(20, abs=10)
+    monkeypatch.setattr("pycalphad.Database", None)
+    assert (
+        atlas.screen("Ni85Al15", screens=["gamma_prime_fraction"])[0]["value"]
+        == kept.predictions["gamma_prime_fraction"].value
+    )
+
+
+def test_scheil_ends_at_the_eutectic_and_an_absent_element_is_named(shared, atlas):
+    # Al-7Si starts to freeze near 617 °C, and its eutectic is at 577 °C.
+    assert atlas.screen("Al-7Si", database="mc_al")[0]["value"] == pytest.approx(40, abs=6)
+    with pytest.raises(AtlasError, match="mc_al has no Li"):
+        atlas.screen("Al-7Si-1Li", database="mc_al")
+    assert "leaving out Li" in atlas.screen("Al-7Si-0.0001Li", database="mc_al", leave_out=["Li"])[0]["method"]
+
+
+def test_z_scores_never_reach_a_lab_sheet(published, tmp_path):
+    content = tomllib.loads((EXAMPLES / "printable-aluminium.toml").read_text("utf-8"))
+    content["search"]["generations"] = 5
+    for objective in content["objectives"]:
+        objective["model"] = "gp"
+    published.design(content)
+    assert "z-scored settings" in published.next_batch(tmp_path / "batch.csv")["notes"][0]
+    header = list(read_sheet(tmp_path / "batch.csv")[0])
+    assert "measurement: relative_density (%)" in header
+    assert not [name for name in header if "(z)" in name]
+
+
+@pytest.mark.parametrize("demo", DEMOS.values(), ids=DEMOS)
+def test_the_demos_run_the_given_specifications(shared, demo):
+    assert demo.specification.read_text("utf-8") == (shared / "designs" / demo.specification.name).read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    "file",
+    [*sorted(EXAMPLES.glob("*.toml")), DEMOS["corrosion"].specification, DEMOS["printing"].specification],
+    ids=lambda f: f.stem,
+)
+def test_each_specification_gives_candidates(published, file):
+    content = tomllib.loads(file.read_text("utf-8"))
+    content["search"]["generations"] = 20
+    for target in [*content["objectives"], *content.get("constraints", [])]:
+        if target["quantity"] != "energy_density":
+            target.setdefault("model", "forest")  # The quickest to train.
+    assert published.design(content).candidates
