@@ -19,7 +19,9 @@ def rearm(text: str) -> str:
     return text[1:] if text.startswith("'") and _LIVE.match(text) else text
 
 
-def write_csv(path: Path, rows: Iterable[Sequence[Cell]]) -> None:
+def write_csv(path: Path, rows: Iterable[Sequence[Cell]], separator: str = ",") -> None:
     # The byte-order mark is what makes Excel read µ and ° rightly.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerows([disarm(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+        csv.writer(file, delimiter=separator).writerows(
+            [disarm(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+        )

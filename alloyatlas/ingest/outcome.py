@@ -59,6 +59,7 @@ class Outcome:
     """How many rows have errors."""
     to_mend: dict[str | None, list[list[str]]] = field(default_factory=dict)
     """By sheet: the header and those rows, as written, with the problem beside each."""
+    decimal_commas: bool = False
     unreadable: bool = False
     """Whether a whole column or table is at fault, so that skipping rows cannot help."""
     _first: dict[str, Place] = field(default_factory=dict)

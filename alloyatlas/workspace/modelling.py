@@ -89,8 +89,9 @@ class Modelling(Base):
         else:
             target = vocabulary.quantities[task.quantity]
             reader = TableReader(vocabulary, TableMapping.load(None, basis), collection)
-            rows = []
-            for record, conditions in reader.questions(Path(file)):
+            (questions, unused), rows = reader.questions(Path(file)), []
+            remarks += unused
+            for record, conditions in questions:
                 stated = {name: v for name, v in conditions.items() if vocabulary.quantities[name].applies_to(target)}
                 rows.append(
                     Case(

@@ -196,7 +196,8 @@ class Transfer(Base):
             names = (self.folder / "rejected" / f"{stem}{f'-{n}' if n > 1 else ''}.csv" for n in range(1, 10_000))
             file = next(name for name in names if not name.exists())
             file.parent.mkdir(parents=True, exist_ok=True)
-            write_csv(file, rows)
+            # Semicolons keep a 1.250 that meant 1250 from being read back as one and a quarter.
+            write_csv(file, rows, ";" if outcome.decimal_commas else ",")
             files.append(str(file))
         return files
 

@@ -123,6 +123,13 @@ def test_a_new_process_predicts_the_same_and_notices_newer_data(trained, cli, tm
     assert "data is newer than this model (5 records added" in after["warnings"][0]
 
 
+def test_a_table_of_questions_loses_no_row_or_column_silently(trained, table):
+    (answer,) = trained.predict("hardness", file=table(f"alloy,Temp\n{ALLOY},800\n"), collection="synthetic")
+    assert "are not inputs: Temp" in answer.warnings[-1]
+    with pytest.raises(AtlasError, match="row 3"):
+        trained.predict("hardness", file=table(f"alloy\n{ALLOY}\nthe new alloy\n"), collection="synthetic")
+
+
 def test_a_withdrawn_record_is_no_longer_evidence(trained):
     nearest = hardness(trained).nearest[0]
     trained.withdraw(nearest.record.split()[0], reason="test")

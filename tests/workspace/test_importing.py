@@ -27,6 +27,14 @@ def test_skipped_rows_can_be_mended_and_imported(atlas, table):
     assert atlas.collections() == {"lab": 3}
 
 
+def test_a_rejected_row_does_not_change_its_decimal_mark(atlas, table):
+    file = Path(
+        atlas.import_file(table("alloy\tUTS (MPa)\nNi\t300,5\nNix\t1.250\n"), skip_invalid=True).rejected_files[0]
+    )
+    file.write_text(file.read_text("utf-8").replace("Nix;", "Co;"), "utf-8")
+    assert "could be 1250" in atlas.import_file(file).problems[0].message
+
+
 def test_skipping_rows_cannot_mend_a_column(atlas, table):
     assert atlas.import_file(table("alloy,icorr\nNi,1\n"), skip_invalid=True).stopped
     assert atlas.collections() == {}

@@ -41,14 +41,15 @@ class TableReader:
             outcome.add(record, place)
         return outcome
 
-    def questions(self, path: Path) -> list[tuple[Record, dict[str, Level]]]:
-        """Each row's alloy, route and settings, with its test conditions. Any error stops all."""
+    def questions(self, path: Path) -> tuple[list[tuple[Record, dict[str, Level]]], list[str]]:
+        """Each row's alloy, route and settings with its test conditions, and remarks on the columns left unused."""
         outcome = Outcome()
         rows = [row[:2] for row in self._rows(self._grids(path), path.stem, outcome, questions=True)]
         if errors := [problem for problem in outcome.problems if problem.severity == "error"]:
             lines = (f"  row {p.row}{f', {p.column}' if p.column else ''}: {p.message}" for p in errors[:50])
             raise InputError("\n".join([f"{path.name} has {len(errors)} errors:", *lines]))
-        return rows
+        unused = [c.column for c in outcome.columns if c.read_as.startswith("ignored")]
+        return rows, [f"These columns of {path.name} are not inputs: {', '.join(unused)}."] if unused else []
 
     def _grids(self, path: Path) -> list[Grid]:
         grids = read_grids(path, HeaderFinder(self.vocabulary, self.mapping).recognised)
@@ -101,15 +102,17 @@ class TableReader:
             ]
             errors = [problem for problem in layout.problems if problem.severity == "error"]
             outcome.unreadable |= bool(errors)
+            outcome.decimal_commas |= any(column.mark in (",", "?") for column in layout.columns)
             # With one column at fault the others can still be checked, so that all problems come at once.
             if all(problem.column for problem in errors) and layout.of("formula", "element"):
                 reader = RowReader(layout, collection, force_collection=self.collection is not None)
-                yield from _read_rows(grid, header, reader, outcome, collection)
+                yield from _read_rows(grid, header, reader, outcome, collection, remarks=not questions)
 
 
 def _read_rows(
-    grid: Grid, header: Header, reader: RowReader, outcome: Outcome, collection: str
+    grid: Grid, header: Header, reader: RowReader, outcome: Outcome, collection: str, *, remarks: bool
 ) -> Iterator[tuple[Record, dict[str, Level], Place]]:
+    """Without `remarks`, a lone sentence is an error: skipping it would put the answers out of step with the rows."""
     width, repeated = len(header.names), [line.cells for line in header.lines[-2:]]
     for number, cells in grid.lines[len(header.lines) :]:
         if cells in repeated or all(map(is_blank, cells)):
@@ -125,7 +128,7 @@ def _read_rows(
         row = None if notes.errors else reader.read(cells, notes)
         if row:
             yield *row, notes.place
-        elif len(cells) == 1 and _REMARK.match(cells[0]):
+        elif remarks and len(cells) == 1 and _REMARK.match(cells[0]):
             notes = RowNotes(notes.place)
             notes.warn("The row is taken for a remark, and skipped.", value=cells[0])
         else:
