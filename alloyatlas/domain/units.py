@@ -77,7 +77,8 @@ def _parse(written: str, *, recase: bool) -> pint.Unit | None:
     for name, pattern in _WHOLE.items():
         if re.fullmatch(pattern, text, re.IGNORECASE):
             return registry.Unit(name)
-    text = tidy(re.sub(r"[()·⋅.]|(?<!\*)\*(?!\*)", " ", text)).removeprefix("1").replace("Μ", "U").replace("°C", "K")
+    text = text.replace("°C", " K")  # Inside a product, a degree is a difference.
+    text = tidy(re.sub(r"[()·⋅.]|(?<!\*)\*(?!\*)", " ", text)).removeprefix("1").replace("Μ", "U")
     unit, sign, position = registry.Unit(""), 1, 0
     while position < len(text):
         factor = _FACTOR.match(text, position)

@@ -4,14 +4,24 @@ from pathlib import Path
 
 from alloyatlas.domain.errors import InputError
 from alloyatlas.domain.text import key
+from alloyatlas.domain.values import read_value
 from alloyatlas.ingest.tables.grids import read_grids
 
 _FOLD_HEADINGS = ("testfold", "fold", "split")
+_SPLITS = {"test": "test"} | dict.fromkeys(("train", "training", "val", "valid", "validation"), "")
 
 
 def _recognised(cells: list[str]) -> int:
     names = set(map(key, cells))
     return "id" in names and not names.isdisjoint(_FOLD_HEADINGS)
+
+
+def _fold(cell: str) -> str:
+    """`1`, `1.0` and `1e0` are one fold."""
+    if cell.lower() in _SPLITS:
+        return _SPLITS[cell.lower()]
+    value = read_value(cell)
+    return f"{value.number:g}" if value else ""
 
 
 def read_folds(path: Path) -> dict[str, str]:
@@ -22,9 +32,8 @@ def read_folds(path: Path) -> dict[str, str]:
                 names = list(map(key, line.cells))
                 column = next(name for name in _FOLD_HEADINGS if name in names)
                 rows = [dict(zip(names, cells, strict=False)) for _, cells in grid.lines[start:]]
-                folds = {row.get("id", ""): row.get(column, "").lower() for row in rows}
+                folds = {row.get("id", ""): _fold(row.get(column, "")) for row in rows}
                 if len(folds) < len(rows):
                     raise InputError(f"{path.name} lists an id twice. A record belongs to one test fold.")
-                untested = ("", "train", "training", "val", "valid", "validation")
-                return {name: fold for name, fold in folds.items() if fold not in untested}
+                return {name: fold for name, fold in folds.items() if fold}
     raise InputError(f"{path.name} needs the columns id and test_fold, or id and split.")

@@ -141,7 +141,9 @@ def calibrate(model: type[Predictor], examples: Examples, seed: int) -> tuple[li
         enough = len(part.rows) >= min(_ENOUGH, len(examples) / 2)
         return Width.fit(part, counts[protocol]) if enough else None
 
-    unchecked = Width(1.645, naive_half_width(examples), False, None)
+    # With one or two alloys, their scatter says nothing of another: allow the whole value, or a hundredfold.
+    ignorance = math.log(100) if examples.quantity.log_scale else float(np.abs(examples.target).max())
+    unchecked = Width(0.0, max(naive_half_width(examples), ignorance), False, None)
     alloy = width("alloy", known=False) or unchecked
     new_alloy = alloy.at_least(width("source", known=False) or alloy)
     new_system = (width("system", known=False) or alloy).at_least(new_alloy)

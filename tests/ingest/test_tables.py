@@ -107,6 +107,10 @@ def test_element_columns_need_a_basis(read):
     assert "say at%" in errors(read("Ni (at%),Al (at%)\n80,20\n", basis="wt"))[0].message
 
 
+def test_any_element_is_one_under_a_basis(read):
+    assert read("No,Ni (at%),Am (at%)\n7,90,10\n").records[0].composition.formula == "Am10Ni90"
+
+
 def test_totals(read):
     outcome = read("Ni (at%),Al (at%),hardness (HV)\n80,20.4,1\n80,19,2\n80,17.9,-3\n")
     assert [(p.row, p.severity, p.column, p.value) for p in outcome.problems] == [
@@ -131,6 +135,7 @@ def test_totals(read):
         ("Ecorr (V vs Ag/AgCl)", "-0.26", "ecorr", -260, {"reference_electrode": "Ag/AgCl"}),
         ("elongation %", "12", "elongation", 12, {}),
         ("Thermal conductivity (W/mK)", "12", "thermal_conductivity", 12, {}),
+        ("Cp (J/kg°C)", "400", "cp", 400, {}),
         ("Tm (K)", "1700", "tm", 1700, {}),
         ("hardness (z)", "-0.5", "lab_hardness_z", -0.5, {}),
     ],

@@ -100,6 +100,13 @@ def test_no_skill_on_new_alloys_is_said_and_known_alloys_earn_narrow_intervals(a
     assert new.upper - new.value > 4
 
 
+def test_one_alloys_scatter_is_no_interval_for_another(atlas, table):
+    atlas.import_file(table("alloy,HV\n" + "".join(f"CoCrNi,{200 + i}\n" for i in range(8))))
+    same, other = atlas.predict("hardness", ["CoCrNi", "CoNi"], model="gp")
+    assert 190 < same.lower < same.upper < 215
+    assert (other.in_domain, other.lower, other.upper > 400) == (False, 0, True)
+
+
 def test_intervals_include_the_scatter_between_labs(atlas, tmp_path):
     offsets = np.random.default_rng(1).normal(0, 40, 15)
     rows = list(synthetic_rows(90, noise=2))

@@ -8,7 +8,7 @@ from functools import cache
 
 import periodictable
 
-from alloyatlas.domain.composition import ALLOYABLE, BASIS_PATTERN, Basis, stated_basis
+from alloyatlas.domain.composition import ALLOYABLE, ATOMIC_MASS, BASIS_PATTERN, Basis, stated_basis
 from alloyatlas.domain.quantity import Level
 from alloyatlas.domain.record import Origin
 from alloyatlas.domain.text import key, tidy
@@ -87,7 +87,7 @@ def element_of(text: str, *, any_case: bool) -> str | None:
         r"\b(?:w?ppm|content|composition)\b|[%()\[\],/_.]", " ", _without_basis(text), flags=re.IGNORECASE
     ).strip()
     symbol = bare.title() if any_case else bare
-    return symbol if symbol in ALLOYABLE else _element_names().get(bare.lower())
+    return symbol if symbol in (ATOMIC_MASS if basis_in(text) else ALLOYABLE) else _element_names().get(bare.lower())
 
 
 def is_unit_cell(text: str) -> bool:
