@@ -9,6 +9,7 @@ services:
     environment:
       NEO4J_AUTH: "neo4j/${NEO4J_PASSWORD:?Set NEO4J_PASSWORD to a password of at least 8 characters}"
       # An import is one transaction, and 100,000 records need this much.
+      NEO4J_server_memory_heap_initial__size: 6g
       NEO4J_server_memory_heap_max__size: 6g
       NEO4J_dbms_security_allow__csv__import__from__file__urls: "false"
       NEO4J_dbms_usage__report_enabled: "false"

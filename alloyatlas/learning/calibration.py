@@ -102,8 +102,11 @@ class Width:
 
 
 def widened(least: float, deviation: Array) -> Array:
-    """A floor on the half-width that still grows with the model's own doubt, so that a search can steer by it."""
-    return np.asarray(np.hypot(least, deviation))
+    """A floor on the half-width that still grows with the model's own doubt, so that a search can steer by it.
+
+    It grows only a little, because the floor is calibrated already.
+    """
+    return np.asarray(np.hypot(least, deviation / 4))
 
 
 def conformal_quantile(scores: Array) -> float:
@@ -129,6 +132,8 @@ def calibrate(model: type[Predictor], examples: Examples, seed: int) -> tuple[li
         splits = [split for split in group_splits(group, seed) if len(split[0]) >= 3]
         # Random rows ask the least of a model, so they matter only where held-out sources show no skill.
         moot = protocol == "random" and "source" in held and held["source"].scores()["r2"] >= SKILL_R2_FEW_GROUPS
+        # Without DOIs, a handful of routes or test conditions is one lab's plan, not several sources.
+        moot |= protocol == "source" and len(set(group)) < FEW_GROUPS and not any(r.doi for r in examples.records)
         if len(splits) >= 3 and not moot:
             if bytes(group) not in done:
                 done[bytes(group)] = HeldOut.run(model, examples, splits, seed)

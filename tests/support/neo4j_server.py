@@ -124,7 +124,7 @@ def _from_jars(home, heap):
     (home / "conf").mkdir(parents=True)
     (home / "conf" / "neo4j.conf").write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
     opens = [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.nio", "java.io", "sun.nio.ch")]
-    java = ["java", f"-Xmx{heap}", "-XX:+UseParallelGC", *opens, "-cp", _jars()]
+    java = ["java", f"-Xms{heap}", f"-Xmx{heap}", "-XX:+UseParallelGC", *opens, "-cp", _jars()]
     admin = [*java, "org.neo4j.cli.AdminTool", "dbms", "set-initial-password", password]
     subprocess.run(admin, env=os.environ | {"NEO4J_HOME": str(home)}, check=True, capture_output=True)
     start = [*java, "org.neo4j.server.CommunityEntryPoint", f"--home-dir={home}", f"--config-dir={home / 'conf'}"]
