@@ -68,9 +68,13 @@ class EmbeddedStore(Store):
     @contextmanager
     def writing(self) -> Iterator[Session]:
         with self._ready(), self._connect(self.path, read_only=False) as session:
+            # On an exception, closing the connection rolls back. A checkpoint then would save the keys that
+            # a rolled-back COPY leaves in the index, and those could never be stored again.
+            session.run("CALL force_checkpoint_on_close=false")
             session.run("BEGIN TRANSACTION")
-            yield session  # On an exception, closing the connection rolls back.
+            yield session
             session.run("COMMIT")
+            session.run("CALL force_checkpoint_on_close=true")
 
     @contextmanager
     def _reading(self) -> Iterator[Session]:

@@ -13,7 +13,7 @@ from alloyatlas.ingest.tables.reader import TableReader
 from alloyatlas.kg import history
 from alloyatlas.kg.schema import FORMAT
 from alloyatlas.kg.store import Batch
-from alloyatlas.kg.tables import dump
+from tests.support.graphs import graph
 from tests.support.synthetic import synthetic_rows, write_rows
 
 TABLE = """id,formula,processing,phases,hardness (HV),load (kgf),laser power (W),atmosphere,doi,notes
@@ -66,10 +66,10 @@ def test_the_graph_has_the_documented_shape(each_store, table):
 
 def test_importing_twice_changes_nothing(each_store, table):
     each_store.import_file(table(TABLE))
-    before = each_store.store.read(dump)
+    before = graph(each_store)
     report = each_store.import_file(table(TABLE))
     assert (report.added, report.unchanged, report.change) == (0, 3, None)
-    assert vars(each_store.store.read(dump)) == vars(before)
+    assert graph(each_store) == before
 
 
 def test_a_failed_write_leaves_nothing(each_store, table, vocabulary):
@@ -81,6 +81,20 @@ def test_a_failed_write_leaves_nothing(each_store, table, vocabulary):
         session.create(dangling)
     assert rows(each_store, "MATCH (n) RETURN count(n)") == [(1,)]
     assert each_store.import_file(table(TABLE)).added == 3
+
+
+def test_a_failed_write_leaves_a_filled_graph_as_it_was(each_store, table, tmp_path, vocabulary):
+    each_store.import_file(table(TABLE))
+    before, file = graph(each_store), write_rows(tmp_path / "synthetic.csv", synthetic_rows(300))
+    signature = history.Signature("tester", "test")
+    with pytest.raises(KeyboardInterrupt), each_store.store.writing() as session:
+        history.undo(session, 1, signature)
+        history.import_records(session, TableReader(vocabulary).records(file).records, vocabulary, signature)
+        raise KeyboardInterrupt
+    assert graph(each_store) == before
+    assert each_store.import_file(file).added == 300
+    each_store.undo(1, reason="test")
+    assert each_store.collections() == {"synthetic": 300}
 
 
 KILLED = """

@@ -7,7 +7,7 @@ import pytest
 
 import alloyatlas
 from alloyatlas.domain.errors import InputError, StoreError
-from alloyatlas.kg.tables import dump
+from tests.support.graphs import graph
 
 AWKWARD = """id,formula,processing,phases,HV0.1,HV1,Ecorr (V vs SHE),creep life (h),calculated density (g/cm3),setting: rig (text),feed (z),notes
 007,Fe0.00009Ni0.99991,"annealed at 1000 °C for 3 h, WQ",FCC (70%) + σ,>1000,450 ± 0.00002,-0.26 ± 0.005,5.5-6.5,8.9,@home,-1.234,=1+1
@@ -16,11 +16,6 @@ second line"
 ,CoCrNi,,,,200,,,,,,
 ,CoCrNi,,,,200,,,,,,
 """
-
-
-def graph(workspace):
-    batch = workspace.store.read(dump)
-    return batch.nodes, {link: sorted(rows, key=repr) for link, rows in batch.edges.items()}
 
 
 @pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])
