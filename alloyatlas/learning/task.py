@@ -90,6 +90,11 @@ class Examples:
         )
 
     @property
+    def target_scaling(self) -> tuple[float, float]:
+        """The centre and scale that standardise the target. The scale is never zero."""
+        return float(self.target.mean()), float(self.target.std()) or 1e-9
+
+    @property
     def phase_sets(self) -> list[tuple[str, ...]]:
         """Each row's reported phases. These are labels to learn, never inputs."""
         return [tuple(share.phase for share in record.phases) for record in self.records]

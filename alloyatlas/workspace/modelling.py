@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,15 +21,13 @@ if TYPE_CHECKING:
     from alloyatlas.design.specification import CalphadOptions
     from alloyatlas.learning.cases import Case
     from alloyatlas.learning.comparison import Comparison
-    from alloyatlas.learning.evaluation import Evaluation
+    from alloyatlas.learning.evaluation import Evaluation, Progress
     from alloyatlas.learning.explanation import Explanation
     from alloyatlas.learning.library import Library
     from alloyatlas.learning.questions import Prediction
     from alloyatlas.learning.task import Task
     from alloyatlas.learning.trained import TrainedModel
     from alloyatlas.learning.window import Window
-
-Progress = Callable[[int, int], None]
 
 
 def _write(page: PathInput, text: str) -> None:

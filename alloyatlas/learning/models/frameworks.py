@@ -75,7 +75,7 @@ class Framework(Predictor):
     @classmethod
     def fit(cls, examples: Examples, seed: int) -> Self:
         encoder = Encoder.fit(examples.cases)
-        centre, scale = float(examples.target.mean()), float(examples.target.std()) or 1e-9
+        centre, scale = examples.target_scaling
         x, y = cls._inputs(encoder, examples.cases), (examples.target - centre) / scale
         known = classifier = None
         if cls.stages == "cpsp":

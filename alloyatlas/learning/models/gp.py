@@ -69,7 +69,7 @@ class GaussianProcess(Predictor):
                 f"gp takes up to {MAX_ROWS:,} values, and there are {len(examples):,}. Use auto or forest."
             )
         encoder = Encoder.fit(examples.cases)
-        centre, scale = float(examples.target.mean()), float(examples.target.std()) or 1e-9
+        centre, scale = examples.target_scaling
         x, y, papers = _rows(encoder, examples, centre, scale)
         some = np.random.default_rng(seed).permutation(len(y))[:tuning_rows]
         kernel = _tune(x[some], y[some], papers[some], encoder.kinds)

@@ -67,7 +67,7 @@ class Kgat(Predictor):
         for i, each in enumerate(inputs):
             alike[repr((each.nodes, each.edges))].append(i)
         for members in alike.values():
-            scales = [(float(sets[i].target.mean()), float(sets[i].target.std()) or 1e-9) for i in members]
+            scales = [sets[i].target_scaling for i in members]
             y = [
                 torch.tensor((sets[i].target - c) / s, dtype=torch.float32)
                 for i, (c, s) in zip(members, scales, strict=True)

@@ -67,7 +67,7 @@ class Nrkg(Predictor):
     def fit(cls, examples: Examples, seed: int) -> Self:
         encoder = Encoder.fit(examples.cases)
         known = PhaseSets.fit(examples) if cls.with_structure else None
-        centre, scale = float(examples.target.mean()), float(examples.target.std()) or 1e-9
+        centre, scale = examples.target_scaling
         links = Links.from_graph(subgraph(examples.cases, encoder))
         target = torch.tensor((examples.target - centre) / scale, dtype=torch.float32)
         names = list(known.lineages) if known else []
