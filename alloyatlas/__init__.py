@@ -27,7 +27,6 @@ def open(path: str | PathLike[str] | None = None) -> Workspace:
 
 def parse(formula: str, basis: str | None = None) -> Reading:
     """Read a formula or grade. `basis` ("at" or "wt") applies where the text states none."""
-    from alloyatlas.domain.composition import read_basis
     from alloyatlas.domain.formula import read_formula
 
-    return read_formula(formula, read_basis(basis) if basis else None)
+    return read_formula(formula, basis)

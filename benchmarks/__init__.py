@@ -1,1 +1,1 @@
-"""Measurements of accuracy and speed. Run one with `python -m benchmarks.NAME` from the repository's root."""
+"""Measurements of accuracy and speed. Each module's `report` gives one section of docs/benchmarks.md."""

@@ -1,10 +1,13 @@
 """What the benchmarks share."""
 
+import subprocess
+import sys
 import tempfile
+import textwrap
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from os import environ
+from os import environ, wait4
 from typing import TypeVar
 
 import alloyatlas
@@ -15,6 +18,7 @@ T = TypeVar("T")
 # A benchmark never writes to the user's own graph.
 USERS_NEO4J_URI = environ.pop("NEO4J_URI", None)
 environ.pop("NEO4J_DATABASE", None)
+environ.pop("ALLOYATLAS_DASK", None)
 
 
 @contextmanager
@@ -32,15 +36,36 @@ def timed(work: Callable[[], T]) -> tuple[float, T]:
     return time.perf_counter() - start, result
 
 
-def header(*names: str) -> None:
-    row(names)
-    row(["---"] * len(names))
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """In Markdown."""
+    return "\n".join(f"| {' | '.join(map(shown, row))} |" for row in (header, ["---"] * len(header), *rows))
 
 
-def row(cells: Sequence[object]) -> None:
-    """A line of a Markdown table."""
-    shown = (
-        f"{c:,.0f}" if isinstance(c, float) and abs(c) >= 100 else f"{c:.3g}" if isinstance(c, float) else c
-        for c in cells
+def shown(cell: object) -> str:
+    if not isinstance(cell, float):
+        return "" if cell is None else str(cell)
+    return (f"{cell:,.0f}" if abs(cell) >= 100 else f"{cell:.2f}" if abs(cell) < 1e-12 else f"{cell:.3g}").replace(
+        "-", "−"
     )
-    print(f"| {' | '.join(map(str, shown))} |", flush=True)
+
+
+def prose(text: str) -> str:
+    return textwrap.fill(" ".join(text.split()), 120, break_on_hyphens=False, break_long_words=False)
+
+
+def command(*arguments: object, environment: Mapping[str, str] = {}) -> tuple[float, float, str]:
+    """Run the command line in a new process. Gives its seconds, its peak MB and what it printed."""
+    return python("-m", "alloyatlas", *arguments, environment=environment)
+
+
+def python(*arguments: object, environment: Mapping[str, str] = {}) -> tuple[float, float, str]:
+    with tempfile.TemporaryFile("w+", encoding="utf-8") as output:
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            [sys.executable, *map(str, arguments)], env={**environ, **environment}, stdout=output
+        )
+        _, status, usage = wait4(process.pid, 0)
+        if status:
+            raise SystemExit(f"{arguments} failed.")
+        output.seek(0)
+        return time.perf_counter() - start, usage.ru_maxrss / 1024, output.read()

@@ -46,15 +46,17 @@ def _options(
     context: typer.Context,
     workspace: Folder = None,
     as_json: Json = False,
+    dask: Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler; else ALLOYATLAS_DASK.")] = None,
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
 ) -> None:
-    # Both options may stand before the command or after it.
-    context.obj = {"workspace": workspace, "json": as_json}
+    # The workspace and --json may also stand after the command.
+    context.obj = {"workspace": workspace, "json": as_json, "dask": dask}
 
 
 def opened(context: typer.Context, folder: Path | None, author: str | None = None) -> Workspace:
     workspace = context.with_resource(alloyatlas.open(folder or context.obj["workspace"]))
     workspace.author = author or workspace.author
+    workspace.dask = context.obj["dask"] or workspace.dask
     return workspace
 
 

@@ -2,20 +2,23 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import alloyatlas
 from alloyatlas.cli.app import Folder, Json, app, opened, wants_json
-from alloyatlas.cli.output import emit, progress, say
+from alloyatlas.cli.output import emit, progress, say, table
 from alloyatlas.cli.views import show_comparison, show_design, show_model, show_predictions, show_window
+
+if TYPE_CHECKING:
+    from alloyatlas.workspace import Workspace
 
 
 @app.command()
 def demo(
     context: typer.Context,
-    name: Annotated[str, typer.Argument(help="hardness, corrosion or printing.")] = "hardness",
+    name: Annotated[str, typer.Argument(help="hardness, corrosion, dft or printing.")] = "hardness",
     folds: Annotated[Path | None, typer.Option(help="Also compare the models on these test folds.")] = None,
     folder: Folder = None,
     as_json: Json = False,
@@ -23,19 +26,17 @@ def demo(
     """Load published data, train models and design alloys."""
     from alloyatlas.workspace.demos import find_demo
 
-    chosen, workspace, quiet = find_demo(name), opened(context, folder), wants_json(context, as_json)
+    workspace, quiet = opened(context, folder), wants_json(context, as_json)
+    if name == "dft":
+        return _dft(workspace, quiet)
+    chosen = find_demo(name)
 
     def show(heading: str, view: Callable[..., None], *results: Any) -> None:
         if not quiet:
             say(heading)
             view(*results)
 
-    with progress("Loading"):
-        report = workspace.load_datasets(*chosen.models)
-    credits = [
-        f"{c['name']}: {c['credit']}, {c['licence']}" for c in workspace.datasets() if c["name"] in chosen.models
-    ]
-    show(f"{report.added + report.unchanged:,} records are in {workspace.store.name}.", say, "\n".join(credits))
+    _load(workspace, list(chosen.models), quiet)
     found: dict[str, Any] = {"models": []}
     for collection, quantity in chosen.models.items():
         with progress(f"Training and calibrating a model of {quantity}"):
@@ -76,3 +77,37 @@ def demo(
         show("", show_comparison, comparison, page)
     if quiet:
         emit(run.as_dict() | found)
+
+
+def _load(workspace: "Workspace", names: list[str], quiet: bool) -> None:
+    with progress("Loading"):
+        report = workspace.load_datasets(*names)
+    if not quiet:
+        say(f"{report.added + report.unchanged:,} records are in {workspace.store.name}.")
+        say(
+            "\n".join(f"{c['name']}: {c['credit']}, {c['licence']}" for c in workspace.datasets() if c["name"] in names)
+        )
+
+
+def _dft(workspace: "Workspace", quiet: bool) -> None:
+    from alloyatlas.workspace.demos import dft
+
+    _load(workspace, ["hea-dft"], quiet)
+    models, verdicts, pages = [], [], [workspace.folder / f"dft-{kind}.html" for kind in dft.KINDS]
+    for kind, page in zip(dft.KINDS, pages, strict=True):
+        for quantity in dft.QUANTITIES:
+            with progress(f"Training {kind} on {quantity}") as advance:
+                models.append(workspace.train(quantity, collection="hea-dft", model=kind, progress=advance))
+            if not quiet:
+                say()
+                show_model(models[-1])
+        verdicts += dft.draw_maps(workspace, kind, page)
+    if quiet:
+        summaries = [model.summary() for model in models]
+        return emit({"models": summaries, "findings": list(map(vars, verdicts)), "pages": list(map(str, pages))})
+    say()
+    rows = [
+        (v.finding, v.model, "yes" if v.holds else "NO", v.evidence) for v in sorted(verdicts, key=lambda v: v.finding)
+    ]
+    table(["The paper's finding", "Model", "Holds", "Evidence"], rows)
+    say("The maps: " + ", ".join(map(str, pages)))

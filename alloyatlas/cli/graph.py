@@ -64,6 +64,7 @@ def import_(
     context: typer.Context,
     file: Path,
     collection: Annotated[str | None, typer.Option("--collection", "-c", help="Else the file's name.")] = None,
+    labels: Annotated[Path | None, typer.Option(help="A table of the structures' file names and values.")] = None,
     sheet: Annotated[str | None, typer.Option(help="One sheet in place of all.")] = None,
     mapping: Annotated[Path | None, typer.Option(help="A TOML file that settles ambiguous columns.")] = None,
     basis: Basis = None,
@@ -74,11 +75,12 @@ def import_(
     folder: Folder = None,
     as_json: Json = False,
 ) -> None:
-    """Import a CSV, TSV, XLSX or JSON Lines table."""
+    """Import a table (CSV, TSV, XLSX, JSON Lines), or a file or folder of structures (POSCAR, CIF, XYZ)."""
     with progress("Importing"):
         report = opened(context, folder).import_file(
             file,
             collection=collection,
+            labels=labels,
             sheet=sheet,
             mapping=mapping,
             basis=basis,

@@ -1,83 +1,36 @@
-"""Commands between a prediction and the lab."""
+"""Commands that design alloys, and take them to the lab and back."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from alloyatlas.cli.app import Basis, Collection, Folder, Json, app, assignments, opened, wants_json
-from alloyatlas.cli.modelling import Model, Processing, Settings
+from alloyatlas.cli.app import Basis, Folder, Json, app, opened, wants_json
 from alloyatlas.cli.output import emit, progress, say, table
-from alloyatlas.cli.views import show_explanation, show_warnings, show_window
+from alloyatlas.cli.views import show_design, show_warnings
+from alloyatlas.domain.errors import DesignError
 from alloyatlas.domain.text import three_figures
 
 Run = Annotated[str | None, typer.Argument(help="A design run's id; else the latest.")]
 
 
 @app.command()
-def explain(
+def design(
     context: typer.Context,
-    quantity: str,
-    formula: str,
-    collection: Collection = None,
-    model: Model = "auto",
-    processing: Processing = None,
-    settings: Settings = None,
-    basis: Basis = None,
+    specification: Path,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write the table and the plot here.")] = None,
     folder: Folder = None,
     as_json: Json = False,
 ) -> None:
-    """Show what each input adds to a prediction."""
-    with progress("Explaining"):
-        found = opened(context, folder).explain(
-            quantity,
-            formula,
-            collection=collection,
-            model=model,
-            processing=processing,
-            settings=assignments(settings),
-            basis=basis,
-        )
-    return emit(found.as_dict()) if wants_json(context, as_json) else show_explanation(quantity, found)
-
-
-@app.command()
-def window(
-    context: typer.Context,
-    quantity: str,
-    formula: str,
-    x: Annotated[str, typer.Option(help="The setting across.")] = "scan_speed",
-    y: Annotated[str, typer.Option(help="The setting up.")] = "laser_power",
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="The page; else in the workspace.")] = None,
-    collection: Collection = None,
-    model: Model = "auto",
-    processing: Processing = None,
-    settings: Settings = None,
-    basis: Basis = None,
-    folder: Folder = None,
-    as_json: Json = False,
-) -> None:
-    """Map one alloy's prediction over two settings."""
-    workspace = opened(context, folder)
-    page = out or workspace.folder / "window.html"
-    with progress("Mapping"):
-        found = workspace.window(
-            quantity,
-            formula,
-            page,
-            x=x,
-            y=y,
-            collection=collection,
-            model=model,
-            processing=processing,
-            settings=assignments(settings),
-            basis=basis,
-        )
-    return (
-        emit({"page": str(page), "warnings": found.warnings})
-        if wants_json(context, as_json)
-        else show_window(found, page)
-    )
+    """Search for alloys that meet a TOML specification."""
+    with progress("Searching") as advance:
+        run = opened(context, folder).design(specification, out=out, progress=advance)
+    if wants_json(context, as_json):
+        emit(run.as_dict())
+    else:
+        show_design(run)
+    if not run.candidates:
+        raise DesignError(run.notes[0])
 
 
 @app.command()

@@ -1,20 +1,17 @@
-"""Commands that train, predict, evaluate and design."""
+"""Commands that train and score models."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from alloyatlas.cli.app import Basis, Collection, Folder, Json, app, assignments, opened, wants_json
+from alloyatlas.cli.app import Collection, Folder, Json, app, opened, wants_json
 from alloyatlas.cli.output import emit, progress, table
-from alloyatlas.cli.views import show_comparison, show_design, show_evaluation, show_model, show_predictions
-from alloyatlas.domain.errors import DesignError
+from alloyatlas.cli.views import show_comparison, show_evaluation, show_model
 
 Model = Annotated[
-    str, typer.Option("--model", "-m", help="auto, gp, forest, nrkg, kgat, or another in docs/models.md.")
+    str, typer.Option("--model", "-m", help="auto, gp, forest, nrkg, kgat, ecnet, or another in docs/models.md.")
 ]
-Processing = Annotated[str | None, typer.Option(help='The route: "arc melting; annealed at 1000 °C for 3 h".')]
-Settings = Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="A setting or condition.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 Origin = Annotated[str | None, typer.Option(help="Learn from measured (the default), computed or extracted values.")]
 
@@ -27,12 +24,23 @@ def train(
     model: Model = "auto",
     seed: Seed = 0,
     origin: Origin = None,
+    start: Annotated[str | None, typer.Option("--from", metavar="ID", help="An ecnet model to fine-tune.")] = None,
+    new_towers: Annotated[bool, typer.Option("--new-towers", help="Take only its shared layers.")] = False,
     folder: Folder = None,
     as_json: Json = False,
 ) -> None:
     """Train and calibrate a model, and record it in the graph."""
-    with progress("Training and calibrating"):
-        trained = opened(context, folder).train(quantity, collection=collection, model=model, seed=seed, origin=origin)
+    with progress("Training and calibrating") as advance:
+        trained = opened(context, folder).train(
+            quantity,
+            collection=collection,
+            model=model,
+            seed=seed,
+            origin=origin,
+            start=start,
+            new_towers=new_towers,
+            progress=advance,
+        )
     return emit(trained.summary()) if wants_json(context, as_json) else show_model(trained)
 
 
@@ -44,39 +52,6 @@ def models(context: typer.Context, folder: Folder = None, as_json: Json = False)
         return emit([vars(entry) for entry in entries])
     rows = [(m.id, m.quantity, m.collection or "all", m.summary, m.rows, m.at[:19].replace("T", " ")) for m in entries]
     table(["Model", "Quantity", "Collection", "Kind", "Values", "Trained (UTC)"], rows)
-
-
-@app.command()
-def predict(
-    context: typer.Context,
-    quantity: str,
-    formulas: Annotated[list[str] | None, typer.Argument(metavar="[FORMULA]...")] = None,
-    file: Annotated[Path | None, typer.Option(help="A table of alloys, with any routes and settings.")] = None,
-    collection: Collection = None,
-    model: Model = "auto",
-    processing: Processing = None,
-    settings: Settings = None,
-    basis: Basis = None,
-    origin: Origin = None,
-    folder: Folder = None,
-    as_json: Json = False,
-) -> None:
-    """Predict a quantity, with a 90 % interval."""
-    with progress("Predicting"):
-        predictions = opened(context, folder).predict(
-            quantity,
-            formulas or (),
-            file=file,
-            collection=collection,
-            model=model,
-            processing=processing,
-            settings=assignments(settings),
-            basis=basis,
-            origin=origin,
-        )
-    if wants_json(context, as_json):
-        return emit([prediction.as_dict() for prediction in predictions])
-    show_predictions(quantity, predictions)
 
 
 @app.command()
@@ -143,22 +118,3 @@ def compare(
             progress=advance,
         )
     return emit(result.as_dict()) if wants_json(context, as_json) else show_comparison(result, page)
-
-
-@app.command()
-def design(
-    context: typer.Context,
-    specification: Path,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Also write the table and the plot here.")] = None,
-    folder: Folder = None,
-    as_json: Json = False,
-) -> None:
-    """Search for alloys that meet a TOML specification."""
-    with progress("Searching") as advance:
-        run = opened(context, folder).design(specification, out=out, progress=advance)
-    if wants_json(context, as_json):
-        emit(run.as_dict())
-    else:
-        show_design(run)
-    if not run.candidates:
-        raise DesignError(run.notes[0])

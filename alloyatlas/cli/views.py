@@ -16,6 +16,7 @@ if TYPE_CHECKING:
         Candidate,
         Change,
         Comparison,
+        CompositionMap,
         DesignRun,
         Evaluation,
         Explanation,
@@ -236,6 +237,22 @@ def show_window(window: Window, page: Path) -> None:
     say(f"Over {' and '.join(window.axes)}, {window.formula} runs from {span}: {page}")
     for warning in window.warnings:
         say(warning, "yellow")
+
+
+def show_maps(maps: Sequence[CompositionMap], page: Path) -> None:
+    rows = [
+        (
+            f"along {each.along}"
+            if each.along
+            else f"{'-'.join(each.elements)}" + f" at {each.kelvin:g} K" * bool(each.kelvin),
+            *map(three_figures, (each.predictions.value.min(), each.predictions.value.max())),
+            f"{(each.predictions.excess == 0).mean():.0%}",
+        )
+        for each in maps
+    ]
+    table([maps[0].model.quantity.title, "Lowest", "Highest", "In domain"], rows)
+    show_warnings({row[0]: each.warnings for row, each in zip(rows, maps, strict=True)})
+    say(f"The map, with its uncertainty: {page}")
 
 
 def _candidate_row(rank: int, candidate: Candidate, run: DesignRun) -> list[object]:

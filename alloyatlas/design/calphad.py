@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import warnings
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property, partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -18,6 +18,7 @@ from alloyatlas.design.specification import CalphadOptions
 from alloyatlas.domain.composition import Composition
 from alloyatlas.domain.errors import DesignError
 from alloyatlas.learning.cases import Array, Cases
+from alloyatlas.learning.cluster import run_all
 
 SCREENS = {"gamma_prime_fraction": "%", "freezing_range": "K"}
 SOLID_AT_END = 0.99
@@ -40,7 +41,7 @@ class Calphad:
     def rule(self, screen: str) -> Rule:
         def compute(cases: Cases) -> Array:
             alloys = (Composition.from_amounts(dict(zip(cases.elements, row, strict=True))) for row in cases.fractions)
-            return np.array([self.screen(screen, alloy) for alloy in alloys])
+            return np.array(self.screen([(screen, alloy) for alloy in alloys]))
 
         return Rule(SCREENS[screen], self.method(screen), compute, slow=True)
 
@@ -59,19 +60,25 @@ class Calphad:
                 f"result without: leave_out = {json.dumps(lacking)} under [calphad], or --leave-out."
             )
 
-    def screen(self, name: str, alloy: Composition) -> float:
-        options = self._options
-        kept = Composition.from_amounts({e: a for e, a in alloy.at_percent.items() if e not in options.leave_out})
-        question = [name, kept.formula, float(options.temperature), self._phase_names, STEP_KELVIN, self._text]
-        file = self._cache / f"{hashlib.sha256(json.dumps(question).encode()).hexdigest()[:24]}.json"
-        if not file.is_file():
-            self.require_elements(kept.elements)
-            with warnings.catch_warnings(action="ignore"):
-                value = self._freezing_range(kept) if name == "freezing_range" else self._gamma_prime(kept)
+    def screen(self, questions: Sequence[tuple[str, Composition]]) -> list[float]:
+        """The value of each (screen, alloy)."""
+        options, files, missing = self._options, [], {}
+        for name, alloy in questions:
+            kept = Composition.from_amounts({e: a for e, a in alloy.at_percent.items() if e not in options.leave_out})
+            question = [name, kept.formula, float(options.temperature), self._phase_names, STEP_KELVIN, self._text]
+            files.append(self._cache / f"{hashlib.sha256(json.dumps(question).encode()).hexdigest()[:24]}.json")
+            if not files[-1].is_file():
+                self.require_elements(kept.elements)
+                missing[files[-1]] = partial(self._compute, name, kept)
+        for file, value in zip(missing, run_all(list(missing.values()), threads=False), strict=True):
             self._cache.mkdir(parents=True, exist_ok=True)
             file.with_suffix(".part").write_text(json.dumps(value))
             file.with_suffix(".part").replace(file)
-        return float(json.loads(file.read_text()))
+        return [float(json.loads(file.read_text())) for file in files]
+
+    def _compute(self, name: str, alloy: Composition) -> float:
+        with warnings.catch_warnings(action="ignore"):
+            return self._freezing_range(alloy) if name == "freezing_range" else self._gamma_prime(alloy)
 
     @cached_property
     def _text(self) -> str:

@@ -16,6 +16,7 @@ from alloyatlas.domain.quantity import Level
 from alloyatlas.domain.vocabulary import Vocabulary
 from alloyatlas.learning.cases import Cases
 from alloyatlas.learning.library import Library
+from alloyatlas.learning.models import kind_for
 from alloyatlas.learning.questions import read_levels
 from alloyatlas.learning.task import Task
 from alloyatlas.learning.trained import Predictions, TrainedModel
@@ -85,7 +86,7 @@ def _request(target: Target, spec: Specification, vocabulary: Vocabulary) -> Req
     conditions = {n: v for n, v in shared.items() if not (q := vocabulary.quantities.find(n)) or q.applies_to(quantity)}
     conditions |= read_levels(target.conditions, vocabulary)
     task = Task(quantity.name, target.collection or spec.collection)
-    return task, target.model or "auto", tuple(sorted(conditions.items()))
+    return task, kind_for(target.model or "auto", structures=False), tuple(sorted(conditions.items()))
 
 
 def _require_trustable(spec: Specification, models: Sequence[TrainedModel]) -> None:

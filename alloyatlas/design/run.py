@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import secrets
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -14,16 +15,17 @@ from alloyatlas.design.calphad import Calphad
 from alloyatlas.design.criteria import Criterion, resolve
 from alloyatlas.design.phases import PhaseCheck
 from alloyatlas.design.physics import Rule
-from alloyatlas.design.search import SHORT_LIST, search
+from alloyatlas.design.search import SHORT_LIST, Watch, search
 from alloyatlas.design.space import Points, Space
 from alloyatlas.design.specification import Specification
 from alloyatlas.domain.composition import Composition
 from alloyatlas.domain.processing import format_route
 from alloyatlas.domain.quantity import Level
 from alloyatlas.kg.history import now
-from alloyatlas.kg.provenance import add_run
+from alloyatlas.kg.provenance import RunEntry, add_run
+from alloyatlas.kg.store import Session
 from alloyatlas.kg.terms import read_vocabulary
-from alloyatlas.learning.evaluation import Progress
+from alloyatlas.learning.cluster import Progress
 from alloyatlas.learning.library import Library
 from alloyatlas.learning.neighbours import Neighbour, nearest
 from alloyatlas.learning.phases import LikelyPhases
@@ -137,12 +139,15 @@ class DesignRun:
         }
 
 
-def run_design(spec: Specification, library: Library, calphad: Calphad, progress: Progress | None = None) -> DesignRun:
+def run_design(
+    spec: Specification, library: Library, calphad: Calphad, progress: Progress | None, watch: Watch | None
+) -> tuple[DesignRun, list[str]]:
+    """The run, and the ids of the models that it used."""
     vocabulary = library.store.read(read_vocabulary)
     space = Space(spec, vocabulary)
     criteria = resolve(spec, space, library, calphad, vocabulary)
     phases = PhaseCheck(spec.phases, space, criteria, vocabulary)
-    points, feasible = search(spec, space, criteria, phases, progress)
+    points, feasible = search(spec, space, criteria, phases, progress, watch)
     screened = any(criterion.slow for criterion in criteria)
     if screened:
         points = points.take(_spread(len(points.route), spec.calphad.short_list))
@@ -163,15 +168,12 @@ def run_design(spec: Specification, library: Library, calphad: Calphad, progress
         setting_units={name: input_quantity(name, vocabulary).unit for name in (*space.fixed, *space.ranges)},
         notes=notes,
     )
-    with library.store.writing() as session:
-        stored = {
-            "id": run.id,
-            "at": now(),
-            "specification": spec.model_dump_json(),
-            "seed": spec.search.seed,
-        }
-        add_run(session, stored, models, [_as_node(candidate) for candidate in run.candidates])
-    return run
+    return run, list(models)
+
+
+def record_run(session: Session, run: DesignRun, models: Collection[str]) -> None:
+    entry = RunEntry(run.id, now(), run.specification.model_dump_json(), run.specification.search.seed)
+    add_run(session, entry, models, [_as_node(candidate) for candidate in run.candidates])
 
 
 def _spread(count: int, most: int) -> np.ndarray:

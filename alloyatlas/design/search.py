@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,12 +17,17 @@ from alloyatlas.design.criteria import Criterion
 from alloyatlas.design.phases import PhaseCheck
 from alloyatlas.design.space import Points, Space
 from alloyatlas.design.specification import Specification
+from alloyatlas.domain.text import label
+from alloyatlas.learning import cluster
 from alloyatlas.learning.cases import Array
-from alloyatlas.learning.evaluation import Progress
+from alloyatlas.learning.cluster import Progress
 
 SHORT_LIST = 10
 NEAREST_MISSES = 5
 _MISFIT_WEIGHT = 1e6
+
+Watch = Callable[[list[str], Array], None]
+"""Called with the objectives' titles and their values, (candidates, objectives)."""
 
 
 class _Alloys(Problem):
@@ -32,6 +38,7 @@ class _Alloys(Problem):
         self.objectives = [pair for pair in zip(spec.objectives, criteria[:count], strict=True) if not pair[1].slow]
         self.constraints = [pair for pair in zip(spec.constraints, criteria[count:], strict=True) if not pair[1].slow]
         self.criteria = {criterion.name: criterion for criterion in criteria if not criterion.slow}
+        self.titles = [f"{label(str(goal))} ({criterion.unit})" for goal, criterion in self.objectives]
         super().__init__(n_var=space.genes, n_obj=len(self.objectives), n_ieq_constr=1, xl=0.0, xu=1.0)
 
     def _evaluate(self, x: Array, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
@@ -69,30 +76,44 @@ class _Twins(DuplicateElimination):
         return pop[kept]
 
 
+def _evolve(problem: _Alloys, restart: int, progress: Progress | None, watch: Watch | None) -> tuple[Array, ...]:
+    """The last generation's genes, scores and violations."""
+    space, settings = problem.space, problem.spec.search
+    start = np.random.default_rng(settings.seed + restart).random((settings.population, space.genes))
+    start[0, : space.composition.genes] = space.composition.witness
+    algorithm = NSGA2(pop_size=settings.population, sampling=start, eliminate_duplicates=_Twins(space))
+    algorithm.setup(problem, termination=("n_gen", settings.generations), seed=settings.seed + restart)
+    while algorithm.has_next():
+        algorithm.next()
+        if progress:
+            progress(restart * settings.generations + algorithm.n_gen - 1, settings.restarts * settings.generations)
+        if watch:
+            scores, violation = algorithm.pop.get("F", "G")
+            watch(problem.titles, scores[violation[:, 0] <= 0] * [goal.sign for goal, _ in problem.objectives])
+    return tuple(algorithm.pop.get("X", "F", "G"))
+
+
 def search(
     spec: Specification,
     space: Space,
     criteria: Sequence[Criterion],
     phases: PhaseCheck,
-    progress: Progress | None = None,
+    progress: Progress | None,
+    watch: Watch | None,
 ) -> tuple[Points, bool]:
-    """The best points and True; or, where nothing meets every limit, the nearest misses and False.
+    """The best points of all restarts and True; or, where nothing meets every limit, the nearest misses and False.
 
     With several objectives the best are the Pareto front, ordered by the first. With one they are the top few.
     """
-    settings = spec.search
-    start = np.random.default_rng(settings.seed).random((settings.population, space.genes))
-    start[0, : space.composition.genes] = space.composition.witness
-    algorithm = NSGA2(pop_size=settings.population, sampling=start, eliminate_duplicates=_Twins(space))
-    algorithm.setup(
-        _Alloys(spec, space, criteria, phases), termination=("n_gen", settings.generations), seed=settings.seed
-    )
-    with threadpool_limits(1):
-        while algorithm.has_next():
-            algorithm.next()
-            if progress:
-                progress(algorithm.n_gen - 1, settings.generations)
-    genes, scores, violation = algorithm.pop.get("X", "F", "G")
+    problem, restarts = _Alloys(spec, space, criteria, phases), range(spec.search.restarts)
+    if len(restarts) > 1 and cluster.is_used():
+        ends = cluster.run_all([partial(_evolve, problem, i, None, None) for i in restarts])
+    else:
+        with threadpool_limits(1):
+            ends = [_evolve(problem, i, progress, watch) for i in restarts]
+    genes, scores, violation = map(np.concatenate, zip(*ends, strict=True))
+    distinct = np.sort(np.unique(space.decode(genes).identity, axis=0, return_index=True)[1])
+    genes, scores, violation = genes[distinct], scores[distinct], violation[distinct]
     violation = violation[:, 0]
     feasible = np.flatnonzero(violation <= 0)
     if not len(feasible):

@@ -133,6 +133,8 @@ class Constraint(Target):
 class Search(_Section):
     population: int = Field(default=50, ge=4, le=1000)
     generations: int = Field(default=150, ge=1, le=20_000)
+    restarts: int = Field(default=1, ge=1, le=100)
+    """Independent searches, from consecutive seeds, whose fronts are merged."""
     seed: int = Field(default=0, ge=0, lt=2**31)
     domain: Literal["trusted", "explore"] = "trusted"
 

@@ -29,5 +29,9 @@ class ModelError(AtlasError):
     """A model cannot be trained, loaded or asked as requested."""
 
 
+class ClusterError(AtlasError):
+    """A Dask cluster cannot be reached, or could not finish the work."""
+
+
 class DesignError(AtlasError):
     """A design specification is malformed or impossible."""

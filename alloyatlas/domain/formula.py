@@ -15,6 +15,7 @@ from alloyatlas.domain.composition import (
     TOTAL_TOLERANCE,
     Basis,
     Composition,
+    read_basis,
     stated_basis,
 )
 from alloyatlas.domain.errors import FormulaError
@@ -63,8 +64,9 @@ class _Part:
 
 
 @lru_cache(maxsize=16384)
-def read_formula(written: str, basis: Basis | None = None) -> Reading:
-    """Read a formula, a hyphenated name or a grade. A basis in the text wins over `basis`."""
+def read_formula(written: str, default_basis: str | None = None) -> Reading:
+    """Read a formula, a hyphenated name or a grade. A basis in the text wins over `default_basis`."""
+    basis = read_basis(default_basis) if default_basis else None
     if len(written) > MAX_LENGTH:
         raise FormulaError(f"A formula may have {MAX_LENGTH} characters; this one has {len(written)}.")
     text = _without_markup(tidy(written))

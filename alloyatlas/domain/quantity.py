@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from alloyatlas.domain.errors import InputError, UnitError
-from alloyatlas.domain.text import is_blank, key, quoted, slug, tidy
+from alloyatlas.domain.text import is_blank, key, label, quoted, slug, tidy
 from alloyatlas.domain.units import convert
 from alloyatlas.domain.values import DecimalMark, Value, read_value
 
@@ -39,6 +39,15 @@ class Quantity:
     """What a condition is taken to be when nobody states it."""
     aliases: Mapping[str, Level] = field(default_factory=dict)
     """Words that stand for a level: `RT` for 25, `T` for `tension`."""
+
+    @property
+    def label(self) -> str:
+        return label(self.name)
+
+    @property
+    def title(self) -> str:
+        """For an axis or a column: `Yield strength (MPa)`."""
+        return self.label if self.unit in ("", TEXT) else f"{self.label} ({self.unit})"
 
     def applies_to(self, measured: "Quantity") -> bool:
         return not self.test or not measured.test or self.test == measured.test

@@ -14,6 +14,7 @@ from alloyatlas.domain.errors import InputError
 from alloyatlas.domain.phases import PhaseShare
 from alloyatlas.domain.processing import Route
 from alloyatlas.domain.quantity import Level
+from alloyatlas.domain.structure import Structure
 from alloyatlas.domain.text import key, quoted, tidy
 
 Origin = Literal["measured", "computed", "extracted"]
@@ -58,6 +59,8 @@ class Record:
     """Where the record's route and phases came from. Each measurement has its own."""
     replicate: int = 0
     """Tells apart rows of one file that are otherwise identical."""
+    structure: Structure | None = None
+    """The cell that was computed. It always has the record's composition."""
 
     @cached_property
     def id(self) -> str:
@@ -81,6 +84,7 @@ class Record:
                 for m in self.measurements
             ),
             (self.doi, key(self.name or ""), tidy(self.notes or ""), self.origin, self.replicate),
+            *([self.structure.id] if self.structure else []),
         )
         return hashlib.sha256(ascii(content).encode()).hexdigest()[:16]
 

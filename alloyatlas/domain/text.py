@@ -13,6 +13,7 @@ from typing import Any
 _LOOKALIKES = str.maketrans(
     dict.fromkeys("‐‑‒–—−", "-") | dict.fromkeys("′’‘`", "'") | dict.fromkeys("\u200b\ufeff\u00ad", "")
 )
+_CAPITALS = frozenset({"rmsd", "fcc", "bcc", "ded", "lpbf", "hrc", "hb"})
 _NOTHING = frozenset(
     {"", "-", "--", "/", "?", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "nd", "n.d.", "unknown"}
     | {"not specified", "not stated", "not reported", "not measured"}
@@ -40,6 +41,13 @@ def slug(text: str) -> str:
 
     words = re.sub("[α-ω]", spelled, tidy(text).casefold())
     return re.sub(r"[\W_]+", "_", re.sub(r"'(?!s\b)", " prime ", words).replace("'", "")).strip("_")
+
+
+def label(name: str) -> str:
+    """A quantity's name as a heading: `gamma_prime_fraction` is `γ′ fraction`."""
+    words = name.replace("gamma_prime", "γ′").replace("youngs", "Young's").split("_")
+    text = " ".join(word.upper() if word in _CAPITALS else word for word in words)
+    return text[:1].upper() + text[1:] if text[:1].isascii() else text
 
 
 def is_blank(text: str) -> bool:

@@ -63,13 +63,14 @@ def _registry() -> pint.UnitRegistry:
     registry.define("HV = kilogram_force / millimeter ** 2")
     registry.define("mass_percent = [mass_share]")
     registry.define("mass_ppm = 1e-4 * mass_percent")
-    registry.define("atom = 1")
+    registry.define("atom = particle")  # so that kJ/mol is eV/atom, and a cell's eV is not
     return registry
 
 
 def _parse(written: str, *, recase: bool) -> pint.Unit | None:
     """A product of powers: `µA/cm²`, `uA cm-2`, `W/(m K)`. Anything else is not a unit."""
     text = re.sub(r"[${}\\]", "", tidy(written).replace(r"\mu", "u").replace(r"^\circ", "°")).replace("μ", "u")
+    text = re.sub(r"(?i)^m?u_?b\b", "bohr_magneton", text).replace("AA", "Å")
     text = re.sub(r"(?<=W/)mK$|(?<=W/\()mK(?=\))", "m K", text)  # a conductivity, not watts per millikelvin
     if not text or len(text) > MAX_LENGTH:
         return None

@@ -47,7 +47,7 @@ def find_doubts(
     records: Sequence[Record], vocabulary: Vocabulary, label: Callable[[int], str], *, first: int = 0
 ) -> list[Doubt]:
     """Doubts about the records from index `first` on; the earlier ones serve for comparison."""
-    doubts = [*_names(records, first), *_ids(records, label), *_repeats(records, label)]
+    doubts = [*_names(records, first), *_moments(records), *_ids(records, label), *_repeats(records, label)]
     by_quantity: dict[str, list[Row]] = defaultdict(list)
     for index, record in enumerate(records):
         for measured in record.measurements:
@@ -97,6 +97,18 @@ def _names(records: Sequence[Record], first: int) -> Iterator[Doubt]:
                 yield Doubt(index, "name", message, "name", name)
         except InputError:
             continue  # A name need not be a formula.
+
+
+def _moments(records: Sequence[Record]) -> Iterator[Doubt]:
+    for index, record in enumerate(records):
+        values = {m.quantity: m.value for m in record.measurements} if record.structure else {}
+        if record.structure and {"cell_moment", "magnetic_moment"} <= values.keys():
+            given, implied = values["magnetic_moment"], values["cell_moment"] / len(record.structure)
+            if abs(given - implied) > 0.02 + 0.02 * abs(implied):
+                message = (
+                    f"magnetic_moment is {given:g} µB/atom, but the cell's moment gives {implied:.3g}. Check both."
+                )
+                yield Doubt(index, "slip", message, "magnetic_moment", f"{given:g}")
 
 
 def _ids(records: Sequence[Record], label: Callable[[int], str]) -> Iterator[Doubt]:

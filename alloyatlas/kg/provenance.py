@@ -26,6 +26,15 @@ class ModelEntry:
     rows: int
 
 
+@dataclass(frozen=True)
+class RunEntry:
+    id: str
+    at: str
+    specification: str
+    """As JSON."""
+    seed: int
+
+
 def add_model(session: Session, entry: ModelEntry, samples: Collection[str]) -> None:
     batch = Batch()
     batch.node("Model", **vars(entry))
@@ -46,22 +55,20 @@ def read_models(session: Session, sample: str | None = None) -> list[ModelEntry]
     return sorted(entries, key=lambda entry: entry.at, reverse=True)
 
 
-def add_run(
-    session: Session, run: dict[str, Any], models: Collection[str], candidates: Sequence[dict[str, Any]]
-) -> None:
-    """`run` and `candidates` hold the properties of DesignRun and Candidate nodes; ranks follow the order."""
+def add_run(session: Session, run: RunEntry, models: Collection[str], candidates: Sequence[dict[str, Any]]) -> None:
+    """`candidates` hold the properties of Candidate nodes; ranks follow the order."""
     batch = Batch()
-    batch.node("DesignRun", **run)
-    batch.rows("DesignRun", "USED", "Model").extend((run["id"], model) for model in sorted(models))
+    batch.node("DesignRun", **vars(run))
+    batch.rows("DesignRun", "USED", "Model").extend((run.id, model) for model in sorted(models))
     for rank, candidate in enumerate(candidates, 1):
-        batch.node("Candidate", id=f"{run['id']}-{rank}", rank=rank, **candidate)
-        batch.rows("DesignRun", "PROPOSED", "Candidate").append((run["id"], f"{run['id']}-{rank}"))
+        batch.node("Candidate", id=f"{run.id}-{rank}", rank=rank, **candidate)
+        batch.rows("DesignRun", "PROPOSED", "Candidate").append((run.id, f"{run.id}-{rank}"))
     create_missing(session, batch)
 
 
-def read_runs(session: Session) -> list[str]:
-    """The ids of the design runs, newest first."""
-    return [run for (run,) in session.run("MATCH (r:DesignRun) RETURN r.id ORDER BY r.at DESC")]
+def read_runs(session: Session) -> list[RunEntry]:
+    """Newest first."""
+    return sorted((RunEntry(*row) for row in read_nodes(session, "DesignRun")), key=lambda run: run.at, reverse=True)
 
 
 def add_batch(session: Session, candidates: Sequence[str]) -> None:

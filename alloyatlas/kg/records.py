@@ -11,6 +11,7 @@ from alloyatlas.domain.phases import PhaseShare
 from alloyatlas.domain.processing import Step
 from alloyatlas.domain.quantity import Level
 from alloyatlas.domain.record import Levels, Measurement, Record
+from alloyatlas.domain.structure import Structure
 from alloyatlas.kg.schema import NODES, RETIRED, key_of
 from alloyatlas.kg.store import Batch, Row, Session
 from alloyatlas.kg.tables import among
@@ -30,12 +31,15 @@ def add_records(batch: Batch, records: Sequence[Record]) -> None:
     batch.nodes["Measurement"] |= {
         key: (key, m.value, m.uncertainty, m.qualifier, m.origin, m.as_written, m.caveat) for _, key, m in measured
     }
+    cells = {r.id: r.structure for r in records if r.structure}
+    batch.nodes["Structure"] |= {s.id: (s.id, s.symbols, s.cell, s.positions) for s in cells.values()}
     steps = [(r.id, step.process, number, *step[1:]) for r in records for number, step in enumerate(r.route, 1)]
     edges: dict[tuple[str, str, str], list[Row]] = {
         ("Sample", "OF_ALLOY", "Alloy"): [(r.id, r.composition.formula) for r in records],
         ("Sample", "IN_COLLECTION", "Collection"): [(r.id, r.collection) for r in records],
         ("Sample", "REPORTED_IN", "Source"): [(r.id, r.doi) for r in records if r.doi],
         ("Sample", "PROCESSED_BY", "Process"): steps,
+        ("Sample", "HAS_STRUCTURE", "Structure"): [(sample, cell.id) for sample, cell in cells.items()],
         ("Sample", "HAS_PHASE", "Phase"): [(r.id, *share) for r in records for share in r.phases],
         ("Sample", "HAS_SETTING", "Quantity"): [_level_row(r.id, *level) for r in records for level in r.settings],
         ("Sample", "HAS_MEASUREMENT", "Measurement"): [(sample, key) for sample, key, _ in measured],
@@ -110,6 +114,7 @@ def read_records(
     )
     phases = by_first("(s)-[r:HAS_PHASE]->(p:Phase)", "s.id, p.name, r.fraction")
     settings = by_first("(s)-[r:HAS_SETTING]->(q:Quantity)", "s.id, q.name, r.value, r.text")
+    cells = by_first("(s)-[:HAS_STRUCTURE]->(x:Structure)", "s.id, x.symbols, x.cell, x.positions")
     conditions = by_first(f"{has}-[r:UNDER]->(q:Quantity)", "m.id, q.name, r.value, r.text")
     measurements = by_first(
         f"{has}-[:OF_QUANTITY]->(q:Quantity)",
@@ -127,6 +132,7 @@ def read_records(
                 phases=tuple(PhaseShare(*share) for share in sorted(phases.get(key, ()))),
                 settings=_levels(settings.get(key, [])),
                 doi=sources[key][0][0] if key in sources else None,
+                structure=Structure(*map(tuple, cells[key][0])) if key in cells else None,
                 measurements=tuple(
                     Measurement(name, value, spread, qualifier, origin, _levels(conditions.get(m, [])), *words)
                     for m, name, value, spread, qualifier, origin, *words in sorted(measurements.get(key, ()))

@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from alloyatlas.learning.cases import Array
+from alloyatlas.learning.cluster import Progress
 from alloyatlas.learning.models.base import Predictor
-from alloyatlas.learning.splits import FEW_GROUPS, Split, group_splits, groups
+from alloyatlas.learning.splits import FEW_GROUPS, PROTOCOLS, Split, group_splits, groups
 from alloyatlas.learning.support import KNOWN_ALLOY, Support
 from alloyatlas.learning.task import Examples
 
@@ -19,6 +20,7 @@ SKILL_R2, SKILL_R2_FEW_GROUPS = 0.1, 0.5
 """The held-out R² below which a model has no skill. A handful of groups can score well by luck."""
 
 _ENOUGH = 20
+_LARGE = 5000
 
 
 @dataclass(frozen=True)
@@ -119,7 +121,19 @@ def naive_half_width(examples: Examples) -> float:
     return conformal_quantile(np.abs(examples.target - examples.target.mean()))
 
 
-def calibrate(model: type[Predictor], examples: Examples, seed: int) -> tuple[list[Width], dict[str, dict[str, float]]]:
+def affordable(model: type[Predictor], group: Array, splits: Sequence[Split]) -> Sequence[Split]:
+    """Where fits are costly, the first few splits that hold out enough rows and groups to calibrate on."""
+    least = 16 if model.slow else 200 if len(group) > _LARGE else math.inf
+    for count in range(1, len(splits)):
+        held = np.concatenate([test for _, test in splits[:count]])
+        if len(held) >= 90 and len(set(group[held])) >= least:
+            return splits[:count]
+    return splits
+
+
+def calibrate(
+    model: type[Predictor], examples: Examples, seed: int, progress: Progress | None = None
+) -> tuple[list[Width], dict[str, dict[str, float]]]:
     """Widths for a known alloy, a new alloy and a new set of elements, and the held-out scores by protocol.
 
     Every question may come from another lab, so where there are sources to hold out, all three include that.
@@ -127,7 +141,9 @@ def calibrate(model: type[Predictor], examples: Examples, seed: int) -> tuple[li
     held: dict[str, HeldOut] = {}
     counts: dict[str, int] = {}
     done: dict[bytes, HeldOut] = {}
-    for protocol in ("alloy", "system", "source", "random"):
+    for step, protocol in enumerate(PROTOCOLS, 1):
+        if progress:
+            progress(step, len(PROTOCOLS) + 1)  # The model itself was the first.
         group = groups(examples, protocol)
         splits = [split for split in group_splits(group, seed) if len(split[0]) >= 3]
         # Random rows ask the least of a model, so they matter only where held-out sources show no skill.
@@ -136,7 +152,7 @@ def calibrate(model: type[Predictor], examples: Examples, seed: int) -> tuple[li
         moot |= protocol == "source" and len(set(group)) < FEW_GROUPS and not any(r.doi for r in examples.records)
         if len(splits) >= 3 and not moot:
             if bytes(group) not in done:
-                done[bytes(group)] = HeldOut.run(model, examples, splits, seed)
+                done[bytes(group)] = HeldOut.run(model, examples, affordable(model, group, splits), seed)
             held[protocol], counts[protocol] = done[bytes(group)], len(set(group))
 
     def width(protocol: str, *, known: bool) -> Width | None:

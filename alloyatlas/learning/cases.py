@@ -10,8 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from alloyatlas.domain.composition import Composition
+from alloyatlas.domain.errors import ModelError
 from alloyatlas.domain.processing import Route, step_settings
 from alloyatlas.domain.quantity import Level
+from alloyatlas.domain.structure import Structure
 from alloyatlas.domain.text import key
 from alloyatlas.domain.vocabulary import Glossary, Term
 
@@ -25,6 +27,7 @@ class Case(NamedTuple):
     route: Route
     levels: Mapping[str, Level]
     """Settings and test conditions."""
+    structure: Structure | None = None
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,8 @@ class Cases:
     """Numeric settings, conditions, and the temperatures and times of steps. NaN is "not stated"."""
     words: dict[str, Array]
     """Settings and conditions that are words, each in one spelling. Empty is "not stated"."""
+    structures: Array | None = None
+    """Each case's `Structure` or None, where any has one. Only the models of structures look at these."""
 
     @classmethod
     def from_rows(cls, rows: Sequence[Case], processes: Glossary[Term]) -> Cases:
@@ -66,7 +71,8 @@ class Cases:
                     columns[name] = np.full(len(rows), blank, object if columns is words else float)
                 columns[name][i] = spellings.setdefault(key(level), level) if isinstance(level, str) else level
         routes = tuple(tuple(processes.lineage(name) for name in route) for route in names)
-        return cls(elements, fractions, routes, route_of, numbers, words)
+        structures = np.fromiter((row.structure for row in rows), object) if any(r.structure for r in rows) else None
+        return cls(elements, fractions, routes, route_of, numbers, words, structures)
 
     def __len__(self) -> int:
         return len(self.fractions)
@@ -79,7 +85,13 @@ class Cases:
             self.route_of[rows],
             {name: values[rows] for name, values in self.numbers.items()},
             {name: values[rows] for name, values in self.words.items()},
+            None if self.structures is None else self.structures[rows],
         )
+
+    def require_structures(self) -> list[Structure]:
+        if self.structures is None or not all(self.structures):
+            raise ModelError("This model needs a crystal structure. Without one, use ecnet-lattice or auto.")
+        return list(self.structures)
 
     def without(self, names: Collection[str]) -> Cases:
         numbers, words = ({n: v for n, v in part.items() if n not in names} for part in (self.numbers, self.words))

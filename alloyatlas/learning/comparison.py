@@ -14,7 +14,8 @@ from sklearn.manifold import TSNE
 from alloyatlas.domain.composition import Composition
 from alloyatlas.learning.calibration import HeldOut
 from alloyatlas.learning.cases import Array
-from alloyatlas.learning.evaluation import Progress, mean_scores, named_splits, phase_scores
+from alloyatlas.learning.cluster import Progress
+from alloyatlas.learning.evaluation import mean_scores, named_splits, phase_scores
 from alloyatlas.learning.models import predictor_class
 from alloyatlas.learning.task import Examples
 
@@ -77,6 +78,8 @@ def compare(
     progress: Progress | None = None,
 ) -> Comparison:
     models = {kind: predictor_class(kind) for kind in kinds}
+    for model in models.values():
+        examples = model.usable(examples)
     splits = dict(named_splits(examples, protocol, seed) for protocol in protocols)
     held_out: dict[str, dict[str, HeldOut]] = {name: {} for name in splits}
     phases: dict[str, dict[str, float]] = {}

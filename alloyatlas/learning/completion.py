@@ -19,6 +19,7 @@ from torch.nn import functional
 from alloyatlas.domain.errors import ModelError
 from alloyatlas.domain.record import Record
 from alloyatlas.domain.vocabulary import Vocabulary
+from alloyatlas.learning.models.seeding import seeded
 
 RELATIONS = ("phase", "process", "element", "amount", "source", "family")
 DIMENSIONS, STEPS, BATCH, NEGATIVES = 32, 400, 512, 16
@@ -77,7 +78,7 @@ class _Embedding:
         rows = rows[rows[:, 1].argsort(stable=True)]
         counts = torch.bincount(rows[:, 1], minlength=len(RELATIONS))
         starts = counts.cumsum(0) - counts
-        with torch.random.fork_rng(devices=[]):
+        with seeded(seed):
             graph = KGInfo(len(self.index), len(RELATIONS), create_inverse_triples=False)
             self.model = TransE(triples_factory=graph, embedding_dim=DIMENSIONS, scoring_fct_norm=1, random_seed=seed)
             optimiser = torch.optim.Adam(self.model.parameters(), 0.02, fused=True)

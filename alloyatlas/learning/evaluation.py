@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from alloyatlas.learning.calibration import HeldOut, Width
+from alloyatlas.learning.calibration import HeldOut, Width, affordable
 from alloyatlas.learning.cases import Array, Cases
+from alloyatlas.learning.cluster import Progress
 from alloyatlas.learning.models import predictor_class
 from alloyatlas.learning.models.base import Predictor
 from alloyatlas.learning.phases import PhaseEstimate, PhaseForest, score_phases, summarise_phases
@@ -22,9 +23,6 @@ from alloyatlas.learning.splits import (
     protocol_splits,
 )
 from alloyatlas.learning.task import Examples
-
-Progress = Callable[[int, int], None]
-"""Called with the steps done and their total."""
 
 PhasePredictor = Callable[[Cases], PhaseEstimate | None]
 
@@ -69,6 +67,7 @@ def evaluate(
     progress: Progress | None = None,
 ) -> Evaluation:
     """`protocol` is a name, or each record's test fold by its id."""
+    examples = predictor_class(kind).usable(examples)
     name, splits = named_splits(examples, protocol, seed)
     training = [examples.take(train) for train, _ in splits]
     models = predictor_class(kind).fit_many(training, seed)
@@ -142,7 +141,8 @@ def _half_widths(
     halves = []
     for i, inner in enumerate(training):
         group = groups(inner, protocol)
-        width = Width.fit(HeldOut.run(model, inner, group_splits(group, seed), seed), len(set(group)))
+        splits = affordable(model, group, group_splits(group, seed))
+        width = Width.fit(HeldOut.run(model, inner, splits, seed), len(set(group)))
         halves.append(width.half(held.deviation[held.split == i]))
         if progress:
             progress(i + 1, len(training))

@@ -12,6 +12,7 @@ from alloyatlas.kg.provenance import ModelEntry, add_model, read_models
 from alloyatlas.kg.store import Store, revision
 from alloyatlas.kg.terms import read_vocabulary
 from alloyatlas.learning.bundle import load_bundle, save_bundle
+from alloyatlas.learning.cluster import Progress
 from alloyatlas.learning.models import predictor_class
 from alloyatlas.learning.task import Task, pull
 from alloyatlas.learning.trained import TrainedModel
@@ -30,10 +31,28 @@ class Library:
     store: Store
     folder: Path
 
-    def train(self, task: Task, kind: str, seed: int = 0) -> TrainedModel:
-        predictor_class(kind)  # An unknown name fails before the pull.
-        examples = self.store.read(pull, task)
-        model = TrainedModel.train(task, examples, self.store.read(read_vocabulary), kind, require_seed(seed))
+    def load(self, model: str) -> TrainedModel:
+        if not self._is_here(model):
+            raise ModelError(f"There is no model {model!r} in {self.folder}. `alloyatlas models` lists them.")
+        return load_bundle(self.folder / model)
+
+    def train(
+        self,
+        task: Task,
+        kind: str,
+        seed: int = 0,
+        *,
+        start: TrainedModel | None = None,
+        towers: bool = True,
+        progress: Progress | None = None,
+    ) -> TrainedModel:
+        examples = predictor_class(kind).usable(self.store.read(pull, task))
+        if start:
+            note = f"Fine-tuned from model {start.id}, with {'its' if towers else 'new'} towers."
+            examples = replace(
+                examples, start=start.predictor.start(examples, towers=towers), notes=(*examples.notes, note)
+            )
+        model = TrainedModel.train(task, examples, self.store.read(read_vocabulary), kind, require_seed(seed), progress)
         model = replace(model, id=secrets.token_hex(5))
         # The graph names a model only once its files are whole.
         save_bundle(model, self.folder / model.id)
@@ -54,28 +73,29 @@ class Library:
         return model
 
     def latest(self, task: Task, kind: str) -> TrainedModel:
-        """The newest model for this task and kind whose bundle is here, or else a new one."""
+        """The newest model for this task and kind, or else a new one."""
+        found = self.find(task, kind)
+        return self.load(found.id) if found else self.train(task, kind)
+
+    def find(self, task: Task, kind: str) -> ModelEntry | None:
+        """The newest model for this task and kind whose bundle is here."""
         entries = [
             entry
             for entry in self.store.read(read_models)
             if (entry.quantity, entry.collection, entry.kind) == (task.quantity, task.collection, kind)
-            and entry.id.isalnum()
-            and (self.folder / entry.id).is_dir()
+            and self._is_here(entry.id)
         ]
         origin = task.origin
         if origin is None and any(entry.origin != "measured" for entry in entries):
             origin = self.store.read(pull, task).origin
-        for entry in entries:
-            if entry.origin == (origin or "measured"):
-                return load_bundle(self.folder / entry.id)
-        return self.train(task, kind)
+        return next((entry for entry in entries if entry.origin == (origin or "measured")), None)
 
     def staleness(self, model: TrainedModel) -> list[str]:
         """A note if the graph's data for this model is no longer what it was trained on."""
         if self.store.read(revision) == model.revision:
             return []
         try:
-            examples = self.store.read(pull, model.task)
+            examples = model.predictor.usable(self.store.read(pull, model.task))
         except ModelError:
             return ["The data is newer than this model: most of its training records have been retired."]
         if examples.data_hash(relations=model.predictor.uses_relations) == model.data_hash:
@@ -85,3 +105,6 @@ class Library:
         if current == trained:
             changes = "the vocabulary or the relations have changed"
         return [f"The data is newer than this model ({changes}). Run `alloyatlas train` to use it."]
+
+    def _is_here(self, model: str) -> bool:
+        return model.isalnum() and (self.folder / model).is_dir()

@@ -154,7 +154,7 @@ class Support:
         for symbol, amounts, (low, high, count) in zip(
             self.elements, 100 * cases.fractions_of(self.elements).T, self._element_ranges, strict=True
         ):
-            yield _range_finding(symbol, amounts, low, high, "at%", slack=min(KNOWN_WITHIN, high / 10))
+            yield range_finding(symbol, amounts, low, high, "at%", slack=min(KNOWN_WITHIN, high / 10))
             if count < min(THIN_ELEMENT, len(self.alloys)):
                 yield fixed_finding(
                     new & (amounts > 0), False, f"Thin support: {symbol} is in only {count:.0f} training alloys."
@@ -178,7 +178,7 @@ class Support:
             return fixed_finding(~np.isnan(values), True, text)
         low, _, high = self.numbers[name]
         # 20 °C and 25 °C are both room temperature.
-        return _range_finding(name, values, low, high, unit, slack=5 if unit == "°C" else 1e-6 * abs(high))
+        return range_finding(name, values, low, high, unit, slack=5 if unit == "°C" else 1e-6 * abs(high))
 
     @cached_property
     def _tree(self) -> KDTree:
@@ -205,7 +205,7 @@ def fixed_finding(applies: Array, leaves_domain: bool, text: str) -> Finding:
     return Finding(applies.astype(float), leaves_domain, _always(text))
 
 
-def _range_finding(name: str, values: Array, low: float, high: float, unit: str, slack: float) -> Finding:
+def range_finding(name: str, values: Array, low: float, high: float, unit: str, slack: float) -> Finding:
     margin = max(RANGE_MARGIN * (high - low), slack, 1e-12)
     beyond = np.fmax(np.maximum(low - values, values - high) - margin, 0)
     covered = f"{low:.4g} to {high:.4g}" if high > low else f"only {low:.4g}"

@@ -6,6 +6,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -27,6 +28,13 @@ from alloyatlas.learning.knowledge import Knowledge
 
 MIN_ROWS = 8
 
+GROUPS = (
+    ("total_energy", "mixing_energy", "formation_energy"),
+    ("magnetic_moment", "cell_moment"),
+    ("bulk_modulus", "shear_modulus"),
+)
+"""Quantities that a multi-task model learns together."""
+
 
 @dataclass(frozen=True)
 class Task:
@@ -35,6 +43,13 @@ class Task:
     """None is every collection."""
     origin: str | None = None
     """None is the measured values or, where there are none, the computed ones. Origins are never mixed."""
+
+
+class Start(NamedTuple):
+    """A trained model's state, to fine-tune from, and whether its task layers come too."""
+
+    state: dict[str, Any]
+    towers: bool
 
 
 @dataclass(frozen=True)
@@ -57,13 +72,19 @@ class Examples:
     """The notes that belong with every prediction."""
     origin: str = "measured"
     revision: int = 0
+    companions: dict[str, Array] = field(default_factory=dict)
+    """The rest of the quantity's group, on their modelling scales, with NaN where a record lacks one."""
+    start: Start | None = None
 
     @classmethod
     def from_rows(
         cls, quantity: Quantity, rows: Sequence[tuple[Record, Measurement]], vocabulary: Vocabulary
     ) -> Examples:
         defaults = condition_defaults(quantity, vocabulary)
-        cases = [Case(r.composition, r.route, {**defaults, **dict(r.settings), **dict(m.conditions)}) for r, m in rows]
+        cases = [
+            Case(r.composition, r.route, {**defaults, **dict(r.settings), **dict(m.conditions)}, r.structure)
+            for r, m in rows
+        ]
         values = np.array([measured.value for _, measured in rows])
         return cls(
             quantity,
@@ -73,6 +94,7 @@ class Examples:
             linked(len(rows), list(find_repeats(rows))),
             frozenset(q.name for q in vocabulary.quantities if q.role == "condition"),
             {name: vocabulary.phases.lineage(name) for name in {s.phase for record, _ in rows for s in record.phases}},
+            companions=_companions(quantity, rows, vocabulary),
         )
 
     def __len__(self) -> int:
@@ -87,6 +109,7 @@ class Examples:
             records=records,
             repeat=self.repeat[rows],
             knowledge=self.knowledge.take(rows),
+            companions={name: values[rows] for name, values in self.companions.items()},
         )
 
     @property
@@ -110,6 +133,18 @@ class Examples:
     def data_hash(self, *, relations: bool) -> str:
         rows = [(r.id, [step.process for step in r.route], r.phases) for r in self.records]
         return hashlib.sha256(ascii((rows, self.cases.routes, relations and self.knowledge.links)).encode()).hexdigest()
+
+
+def _companions(
+    quantity: Quantity, rows: Sequence[tuple[Record, Measurement]], vocabulary: Vocabulary
+) -> dict[str, Array]:
+    def value(record: Record, name: str, origin: str) -> float:
+        exact = (m for m in record.measurements if m.qualifier not in BOUNDS)
+        return next((m.value for m in exact if (m.quantity, m.origin) == (name, origin)), np.nan)
+
+    names = [name for group in GROUPS if quantity.name in group for name in group if name != quantity.name]
+    found = {name: np.array([value(record, name, m.origin) for record, m in rows]) for name in names}
+    return {name: np.log(v) if vocabulary.quantities[name].log_scale else v for name, v in found.items()}
 
 
 def linked(count: int, pairs: Sequence[tuple[int, int]] | Array) -> Array:

@@ -13,6 +13,7 @@ from alloyatlas.domain.quantity import Level, Quantity
 from alloyatlas.domain.vocabulary import Vocabulary
 from alloyatlas.learning.calibration import SKILL_R2, Width, calibrate, naive_half_width, widened
 from alloyatlas.learning.cases import Array, Cases
+from alloyatlas.learning.cluster import Progress
 from alloyatlas.learning.models import predictor_class
 from alloyatlas.learning.models.base import Predictor
 from alloyatlas.learning.phases import PhaseEstimate, PhaseForest
@@ -52,6 +53,14 @@ class Predictions:
                 texts[i].append(finding.message(i))
         return texts
 
+    def summary(self) -> list[str]:
+        """For a map: each finding once, in the words of its worst case."""
+        return [
+            "In places: " * bool(np.ptp(finding.excess)) + finding.message(int(finding.excess.argmax()))
+            for finding in self.findings
+            if finding.excess.any()
+        ]
+
 
 @dataclass(frozen=True)
 class TrainedModel:
@@ -80,12 +89,20 @@ class TrainedModel:
     id: str = ""
 
     @classmethod
-    def train(cls, task: Task, examples: Examples, vocabulary: Vocabulary, kind: str, seed: int) -> TrainedModel:
+    def train(
+        cls,
+        task: Task,
+        examples: Examples,
+        vocabulary: Vocabulary,
+        kind: str,
+        seed: int,
+        progress: Progress | None = None,
+    ) -> TrainedModel:
         if np.ptp(examples.target) == 0:
             raise ModelError(f"Every value of {task.quantity} is the same, so there is nothing to learn.")
         model, support = predictor_class(kind), Support.fit(examples.cases)
         (predictor,) = model.fit_many([examples], seed)
-        widths, scores = calibrate(model, examples, seed)
+        widths, scores = calibrate(model, examples, seed, progress)
         first_rows = {record.id: i for i, record in enumerate(examples.records)}
         steps = (step_quantity(name, vocabulary.processes) for name in support.numbers)
         inputs = [*(q for q in vocabulary.quantities if q.role != "measurement"), *(s[0] for s in steps if s)]
@@ -115,11 +132,16 @@ class TrainedModel:
         defaulted: dict[str, tuple[Array, Level]] = {
             n: (np.isnan(cases.number(n)), v) for n, v in self.defaults.items()
         }
+        cases, of_structures = self.predictor.complete(cases)
         cases, assumed = self.complete(cases)
         parts = [self.predictor.predict(cases.take(slice(i, i + _CHUNK))) for i in range(0, len(cases), _CHUNK)]
         mean, data, model = np.concatenate(parts, axis=1)
         distance, novelty = self.support.locate(cases)
-        findings = [*self.support.findings(cases, distance, self.units), *self._remarks(novelty, assumed)]
+        findings = [
+            *self.support.findings(cases, distance, self.units),
+            *of_structures,
+            *self._remarks(novelty, assumed),
+        ]
         result = Predictions(mean, mean, mean, mean, np.sqrt(data), np.sqrt(model), findings, assumed | defaulted)
         deviation = np.sqrt(data + model)
         half = np.choose(novelty, [width.half(deviation) for width in self.widths])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -27,12 +28,11 @@ class Window:
     """The alloy itself or, if it has no measurements, the nearest that has."""
     measured: Array
     """(measurements, 3): x, y and the value."""
+    remarks: Sequence[str] = ()
 
     @property
     def warnings(self) -> list[str]:
-        """Those that hold over the whole window."""
-        first, *others = self.predictions.warnings()
-        return [text for text in first if all(text in other for other in others)]
+        return [*self.predictions.summary(), *self.remarks]
 
 
 def process_window(

@@ -1,5 +1,6 @@
 """The Python API. All that the command line does goes through `Workspace`."""
 
+from alloyatlas.workspace.asking import Asking
 from alloyatlas.workspace.laboratory import Laboratory
 from alloyatlas.workspace.relations import Relations
 from alloyatlas.workspace.suggesting import Suggesting
@@ -8,5 +9,5 @@ from alloyatlas.workspace.transfer import Transfer
 __all__ = ["Workspace"]
 
 
-class Workspace(Transfer, Suggesting, Relations, Laboratory):
+class Workspace(Transfer, Suggesting, Relations, Asking, Laboratory):
     """A graph, with a folder for the models and design runs made from it. Get one from `alloyatlas.open`."""

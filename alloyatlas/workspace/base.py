@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import getpass
 import os
+from collections.abc import Callable
+from functools import wraps
 from os import PathLike
 from pathlib import Path
-from typing import Self
+from typing import Any, Self, TypeVar, cast
 
 from alloyatlas.domain.errors import InputError
 from alloyatlas.domain.vocabulary import Vocabulary
@@ -17,6 +19,25 @@ from alloyatlas.kg.records import count_by_collection
 from alloyatlas.kg.terms import read_vocabulary
 
 PathInput = str | PathLike[str]
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+def distributed(method: Method) -> Method:
+    """Lets a method's independent pieces of work go to the workspace's Dask cluster, if it has one."""
+
+    @wraps(method)
+    def on_cluster(self: Base, *arguments: Any, **options: Any) -> Any:
+        from alloyatlas.learning.cluster import using
+
+        with using(self.dask):
+            return method(self, *arguments, **options)
+
+    return cast(Method, on_cluster)
+
+
+def write_page(page: PathInput, text: str) -> None:
+    Path(page).parent.mkdir(parents=True, exist_ok=True)
+    Path(page).write_text(text, "utf-8")
 
 
 class Base:
@@ -27,6 +48,8 @@ class Base:
         self.store = open_store(self.folder)
         self.author = os.environ.get("ALLOYATLAS_AUTHOR")
         """The name that goes into the history; the login name if None."""
+        self.dask = os.environ.get("ALLOYATLAS_DASK") or None
+        """The address of a Dask scheduler, such as `tcp://host:8786`; this machine's cores if None."""
 
     def __enter__(self) -> Self:
         return self

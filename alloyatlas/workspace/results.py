@@ -5,6 +5,7 @@ from alloyatlas.kg.history import Change
 from alloyatlas.learning.comparison import Comparison
 from alloyatlas.learning.evaluation import Evaluation
 from alloyatlas.learning.explanation import Explanation
+from alloyatlas.learning.maps import CompositionMap
 from alloyatlas.learning.neighbours import Neighbour
 from alloyatlas.learning.questions import Prediction
 from alloyatlas.learning.trained import TrainedModel
@@ -16,6 +17,7 @@ __all__ = [
     "Candidate",
     "Change",
     "Comparison",
+    "CompositionMap",
     "DesignRun",
     "Evaluation",
     "Explanation",

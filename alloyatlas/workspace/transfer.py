@@ -81,22 +81,29 @@ class Transfer(Base):
         path: PathInput,
         *,
         collection: str | None = None,
+        labels: PathInput | None = None,
         sheet: str | None = None,
         mapping: PathInput | Mapping[str, Any] | None = None,
         basis: str | None = None,
         dry_run: bool = False,
         skip_invalid: bool = False,
     ) -> ImportReport:
-        """Import a CSV, TSV, XLSX or JSON Lines table. With errors nothing is stored, and the report is `stopped`.
+        """Import a table, or a file or folder of structures, whose `labels` may be in a table.
 
+        With errors nothing is stored, and the report is `stopped`.
         `skip_invalid` stores the good rows, and writes the others to the workspace's `rejected` folder.
         """
+        from alloyatlas.ingest.structures.records import holds_structures, structure_records
         from alloyatlas.ingest.tables.mapping import TableMapping
         from alloyatlas.ingest.tables.reader import TableReader
 
         path, vocabulary = Path(path), self.vocabulary()
         rules = TableMapping.load(mapping if mapping is None or isinstance(mapping, Mapping) else Path(mapping), basis)
-        outcome = TableReader(vocabulary, rules, (collection or "").strip() or None, sheet).records(path)
+        reader = TableReader(vocabulary, rules, (collection or "").strip() or None, sheet)
+        if labels or holds_structures(path):
+            outcome = structure_records(path, Path(labels) if labels else None, reader)
+        else:
+            outcome = reader.records(path)
         stopped = outcome.unreadable or (outcome.rejected > 0 and not skip_invalid)
         files = [] if stopped or dry_run else self._write_rejected(path, outcome)
         report = self._store(outcome, vocabulary, f"import {path.name}", dry_run=dry_run or stopped)

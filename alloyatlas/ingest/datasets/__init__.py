@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from alloyatlas.domain.errors import InputError
 from alloyatlas.domain.text import did_you_mean, quoted
 from alloyatlas.domain.vocabulary import Vocabulary
-from alloyatlas.ingest.datasets import literature, mpea, nrkg, printing
+from alloyatlas.ingest.datasets import dft, literature, mpea, nrkg, printing
 from alloyatlas.ingest.outcome import Outcome
 
 _FU = "Fu et al. (2026), doi:10.1038/s41467-026-77119-6"
@@ -61,6 +61,20 @@ DATASETS = (
         "MIT",
         ("Many rows repeat each other or rows of mpea; `alloyatlas audit` lists them.", _NR_KG),
         nrkg.read_hardness,
+    ),
+    Dataset(
+        "hea-dft",
+        "DFT energies, moments and displacements of FCC and BCC Fe-Ni-Co-Cr-Mn/Pd alloys: 364 structures",
+        "Wang et al. (2022), doi:10.1038/s41524-022-00945-x",
+        "MIT",
+        (
+            "The structures are relaxed, so they give away the RMSD and much of the energy.",
+            "NiCoPd_sqsfcc, FeCrMn_sqsbcc and Fe24Ni24Co24Cr24Mn64_sqsfcc disagree with their names. Their labels "
+            "are kept, and their structures are left out.",
+            "Five moments per atom are 1.5 times what their cells' moments give. They are kept as published, and "
+            "`alloyatlas audit` lists them.",
+        ),
+        dft.read,
     ),
     Dataset(
         "ni-ded",

@@ -34,7 +34,11 @@ def amend(record: Record, changes: Mapping[str, str], vocabulary: Vocabulary) ->
     # A measurement that did not change keeps the text it was first written as.
     before = {measured._replace(as_written=None): measured for measured in record.measurements}
     measurements = tuple(before.get(m._replace(as_written=None), m) for m in amended.measurements)
-    return replace(amended, measurements=measurements, replicate=record.replicate)
+    if record.structure and amended.composition.formula != record.composition.formula:
+        raise InputError(
+            f"The record's structure is {record.structure.formula}. Withdraw it, and import the right one."
+        )
+    return replace(amended, measurements=measurements, replicate=record.replicate, structure=record.structure)
 
 
 def _headings(name: str, headings: list[str], vocabulary: Vocabulary) -> list[str]:

@@ -26,6 +26,10 @@ _CLASSES = {
     "kgat-no-physics": "kgat.NoPhysics",
     "uq-mlp": "kgat.Mlp",
     "uq-cnn": "kgat.Cnn",
+    "ecnet": "ecnet.Ecnet",
+    "ecnet-lattice": "ecnet.OnLattice",
+    "ecnet-single": "ecnet.SingleTask",
+    "ecnet-coulomb": "ecnet.PapersCutoff",
     "cp-rf": "frameworks.CpForest",
     "cpp-rf": "frameworks.CppForest",
     "cpsp-rf": "frameworks.CpspForest",
@@ -42,3 +46,13 @@ def predictor_class(kind: str) -> type[Predictor]:
     module, name = _CLASSES[kind].split(".")
     found: type[Predictor] = getattr(import_module(f"{__name__}.{module}"), name)
     return found
+
+
+def kind_for(kind: str, *, structures: bool) -> str:
+    """The kind that answers a question with or without crystal structures, so that each sees what it learned from."""
+    other = predictor_class(kind).without_structure
+    if not structures:
+        return other or kind
+    if kind != "auto" and not other:
+        raise ModelError(f"{kind} does not look at structures. Use ecnet, or give it a formula.")
+    return "ecnet" if kind == "auto" else kind

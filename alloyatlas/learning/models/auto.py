@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
 from scipy.optimize import nnls
 
 from alloyatlas.learning.cases import Array, Cases
+from alloyatlas.learning.cluster import run_all
 from alloyatlas.learning.models import predictor_class
 from alloyatlas.learning.models.base import Estimate, Predictor, State
 from alloyatlas.learning.models.forest import Forest
@@ -31,11 +34,20 @@ class Auto(Predictor):
 
     @classmethod
     def fit(cls, examples: Examples, seed: int) -> Self:
-        if len(examples) > MAX_ROWS:
-            return cls([Forest.fit(examples, seed)], [1.0])
-        members = [GaussianProcess.fit(examples, seed), Forest.fit(examples, seed)]
-        weights = _weights(examples, seed)
-        return cls([members[i] for i in np.flatnonzero(weights)], weights[weights > 0].tolist())
+        return cls.fit_many([examples], seed)[0]
+
+    @classmethod
+    def fit_many(cls, sets: Sequence[Examples], seed: int) -> list[Self]:
+        """Each member of each blend is a piece of work of its own, and so is each weighing."""
+        blend: list[Callable[..., Any]] = [GaussianProcess.fit, Forest.fit, _weights]
+        plans = [blend if len(examples) <= MAX_ROWS else [Forest.fit] for examples in sets]
+        done = iter(run_all([partial(fit, each, seed) for each, plan in zip(sets, plans, strict=True) for fit in plan]))
+        fitted = []
+        for plan in plans:
+            members: list[Any] = [next(done) for _ in plan]
+            weights = members.pop() if plan is blend else np.ones(1)
+            fitted.append(cls([members[i] for i in np.flatnonzero(weights)], weights[weights > 0].tolist()))
+        return fitted
 
     def predict(self, cases: Cases) -> Estimate:
         means, data, model = np.stack([member.predict(cases) for member in self.members], axis=1)

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
-from joblib import Parallel, delayed
-from threadpoolctl import threadpool_limits
 
+from alloyatlas.domain.errors import ModelError
 from alloyatlas.learning.cases import Array, Cases
+from alloyatlas.learning.cluster import run_all
 from alloyatlas.learning.phases import PhaseEstimate
-from alloyatlas.learning.task import Examples
+from alloyatlas.learning.support import Finding
+from alloyatlas.learning.task import Examples, Start
 
 State = dict[str, Any]
 """JSON values and arrays, nested in dicts and lists."""
@@ -37,6 +39,15 @@ class Predictor(ABC):
 
     kind: ClassVar[str]
     uses_relations: ClassVar[bool] = False
+    slow: ClassVar[bool] = False
+    """Whether a fit takes so long that only some of the folds are spent on calibration."""
+    without_structure: ClassVar[str | None] = None
+    """For a model of crystal structures, the kind that answers in its place where there is none."""
+
+    @classmethod
+    def usable(cls, examples: Examples) -> Examples:
+        """The rows that have what this model needs."""
+        return examples
 
     @classmethod
     @abstractmethod
@@ -45,9 +56,7 @@ class Predictor(ABC):
     @classmethod
     def fit_many(cls, sets: Sequence[Examples], seed: int) -> list[Self]:
         """One independent model for each set, such as the folds of a cross-validation."""
-        # Small matrices gain more from a fold on each core than from threads inside each product.
-        with threadpool_limits(1):
-            return list(Parallel(n_jobs=-1, prefer="threads")(delayed(cls.fit)(each, seed) for each in sets))
+        return run_all([partial(cls.fit, each, seed) for each in sets])
 
     @abstractmethod
     def predict(self, cases: Cases) -> Estimate: ...
@@ -58,6 +67,14 @@ class Predictor(ABC):
     @classmethod
     @abstractmethod
     def from_state(cls, state: State) -> Self: ...
+
+    def start(self, examples: Examples, *, towers: bool) -> Start:
+        """This model as the point from which to fine-tune on other examples."""
+        raise ModelError(f"{self.kind} cannot be fine-tuned; the ecnet models can. Train it afresh.")
+
+    def complete(self, cases: Cases) -> tuple[Cases, list[Finding]]:
+        """The cases with the inputs that their structures imply, and what to say of those structures."""
+        return cases, []
 
     def phases(self, cases: Cases) -> PhaseEstimate | None:
         """The phases that the model itself predicts on the way to the property, if it does."""

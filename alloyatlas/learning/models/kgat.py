@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import ClassVar, Self
 
 import numpy as np
@@ -14,9 +14,11 @@ from torch import Tensor
 from torch_geometric.utils import add_self_loops
 
 from alloyatlas.learning.cases import Array, Cases
+from alloyatlas.learning.cluster import run_all
 from alloyatlas.learning.features import DESCRIPTOR, Encoder
 from alloyatlas.learning.models.base import Estimate, Predictor, State
 from alloyatlas.learning.models.kgat_network import DENSE, NARROW, NO_FLOOR, Attention, Convolution, Network
+from alloyatlas.learning.models.seeding import seeded
 from alloyatlas.learning.models.surrogates import Surrogates
 from alloyatlas.learning.task import Examples
 
@@ -58,10 +60,14 @@ class Kgat(Predictor):
 
     @classmethod
     def fit(cls, examples: Examples, seed: int) -> Self:
-        return cls.fit_many([examples], seed)[0]
+        return cls._fit_stacked([examples], seed)[0]
 
     @classmethod
     def fit_many(cls, sets: Sequence[Examples], seed: int) -> list[Self]:
+        return run_all([partial(cls._fit_stacked, sets, seed)])[0]
+
+    @classmethod
+    def _fit_stacked(cls, sets: Sequence[Examples], seed: int) -> list[Self]:
         inputs, fitted = [cls._inputs(examples, seed) for examples in sets], {}
         alike = defaultdict(list)
         for i, each in enumerate(inputs):
@@ -72,8 +78,7 @@ class Kgat(Predictor):
                 torch.tensor((sets[i].target - c) / s, dtype=torch.float32)
                 for i, (c, s) in zip(members, scales, strict=True)
             ]
-            with torch.random.fork_rng(devices=[]):
-                torch.manual_seed(seed)
+            with seeded(seed):
                 masks, stack = _masks(PASSES).numpy(), cls._network(inputs[members[0]], len(members))
                 quantity = sets[members[0]].quantity
                 if quantity.minimum is not None and not quantity.log_scale:
@@ -107,7 +112,8 @@ class Kgat(Predictor):
 
     @classmethod
     def _loaded(cls, inputs: Inputs, weights: dict[str, Array]) -> Network:
-        network = cls._network(inputs, 1)
+        with seeded(0):
+            network = cls._network(inputs, 1)
         network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
         return network.requires_grad_(False)
 

@@ -19,6 +19,7 @@ from alloyatlas.learning.features import PROCESS, Encoder
 from alloyatlas.learning.models.base import Estimate, Predictor, State
 from alloyatlas.learning.models.forest import twin_variance
 from alloyatlas.learning.models.nrkg_network import ELEMENT_LINK, PROCESS_LINK, WIDTH, Links, Network, Output
+from alloyatlas.learning.models.seeding import seeded
 from alloyatlas.learning.phases import PhaseEstimate, PhaseSets
 from alloyatlas.learning.task import Examples
 
@@ -72,17 +73,11 @@ class Nrkg(Predictor):
         target = torch.tensor((examples.target - centre) / scale, dtype=torch.float32)
         names = list(known.lineages) if known else []
         present = torch.tensor([[name in found for name in names] for found in examples.phase_sets], dtype=torch.bool)
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(seed)
+        with seeded(seed):
             network = _network(encoder, known)
             _train(network, links, target, present, twin_variance(encoder.encode(examples.cases), target.numpy()))
             masks = _masks(PASSES, 2, 1, WIDTH).numpy()
         return cls(encoder, known, centre, scale, masks, network.requires_grad_(False))
-
-    @classmethod
-    def fit_many(cls, sets: Sequence[Examples], seed: int) -> list[Self]:
-        # One after another, because they would share torch's random state.
-        return [cls.fit(examples, seed) for examples in sets]
 
     def _run(self, cases: Cases, masks: Sequence[Tensor]) -> list[Output]:
         links = Links.from_graph(subgraph(cases, self.encoder))
@@ -108,7 +103,8 @@ class Nrkg(Predictor):
     @classmethod
     def from_state(cls, state: State) -> Self:
         encoder, known = Encoder(**state["encoder"]), state["known"] and PhaseSets(**state["known"])
-        network = _network(encoder, known)
+        with seeded(0):
+            network = _network(encoder, known)
         network.load_state_dict({name: torch.tensor(array) for name, array in state["network"].items()})
         return cls(encoder, known, state["centre"], state["scale"], state["masks"], network.requires_grad_(False))
 

@@ -60,5 +60,5 @@ DEMOS = {
 
 def find_demo(name: str) -> Demo:
     if name not in DEMOS:
-        raise InputError(f"There is no demo {name!r}. The demos are: {', '.join(DEMOS)}.")
+        raise InputError(f"There is no demo {name!r}. The demos are: {', '.join(DEMOS)}, dft.")
     return DEMOS[name]

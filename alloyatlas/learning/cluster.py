@@ -1,0 +1,93 @@
+"""Independent pieces of work, on this machine's cores or on a Dask cluster, with the same results."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from importlib.util import find_spec
+from typing import Any, TypeVar
+
+from joblib import Parallel, delayed
+from threadpoolctl import threadpool_limits
+
+from alloyatlas.domain.errors import ClusterError
+
+CONNECT_SECONDS = 15.0
+IDLE_SECONDS = 120.0
+"""How long work waits on a cluster that has no workers."""
+
+T = TypeVar("T")
+Progress = Callable[[int, int], None]
+"""Called with the steps done and their total."""
+
+_address: ContextVar[str | None] = ContextVar("address", default=None)
+
+
+@contextmanager
+def using(address: str | None) -> Iterator[None]:
+    """Within this, `run_all` sends its work to the Dask scheduler at `address`."""
+    token = _address.set(address)
+    try:
+        yield
+    finally:
+        _address.reset(token)
+
+
+def is_used() -> bool:
+    return _address.get() is not None
+
+
+def run_all(work: Sequence[Callable[[], T]], *, threads: bool = True) -> list[T]:
+    """Each call's result, in order. Without `threads`, this machine runs one at a time."""
+    if work and (address := _address.get()):
+        return _on_cluster(address, work)
+    # Small matrices gain more from a piece on each core than from threads inside each product.
+    with threadpool_limits(1):
+        return list(
+            Parallel(n_jobs=-1 if threads and len(work) > 1 else 1, prefer="threads")(delayed(w)() for w in work)
+        )
+
+
+def _alone(piece: Callable[[], T]) -> T:
+    with threadpool_limits(1):
+        return piece()
+
+
+def _on_cluster(address: str, work: Sequence[Callable[[], T]]) -> list[T]:
+    if not find_spec("distributed"):
+        raise ClusterError("A Dask cluster needs an extra. In the project's folder, run: pip install '.[dask]'")
+    from distributed import Client, KilledWorker
+    from distributed.client import FutureCancelledError
+
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise ClusterError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
+    with client:
+        # The scheduler gives a dead worker's pieces to the others.
+        futures = [client.submit(_alone, piece, pure=False) for piece in work]
+        try:
+            _wait(client, futures, address)
+            return list(client.gather(futures))
+        except (KilledWorker, FutureCancelledError, OSError, ImportError) as error:
+            raise ClusterError(
+                f"The Dask cluster at {address} could not finish: {error} "
+                "Its workers need this release of Alloy Atlas, and enough memory."
+            ) from None
+
+
+def _wait(client: Any, futures: Sequence[Any], address: str) -> None:
+    from distributed import wait
+
+    staffed = time.monotonic()
+    while True:
+        try:
+            wait(futures, timeout=1)
+            return
+        except TimeoutError:
+            if client.nthreads():
+                staffed = time.monotonic()
+            elif time.monotonic() - staffed > IDLE_SECONDS:
+                raise ClusterError(f"The Dask cluster at {address} has had no worker for {IDLE_SECONDS:g} s.") from None

@@ -1,0 +1,222 @@
+"""Questions to a model: predictions, explanations and maps. Each uses the latest model, or trains one."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, TypedDict, Unpack
+
+from alloyatlas.domain.composition import Composition
+from alloyatlas.domain.errors import InputError
+from alloyatlas.domain.formula import read_formula
+from alloyatlas.domain.processing import Route, read_route
+from alloyatlas.domain.quantity import Level
+from alloyatlas.domain.vocabulary import Vocabulary
+from alloyatlas.workspace.base import PathInput, distributed, write_page
+from alloyatlas.workspace.modelling import Modelling, task_of
+
+if TYPE_CHECKING:
+    from alloyatlas.learning.cases import Case
+    from alloyatlas.learning.explanation import Explanation
+    from alloyatlas.learning.maps import CompositionMap
+    from alloyatlas.learning.questions import Prediction
+    from alloyatlas.learning.task import Task
+    from alloyatlas.learning.trained import TrainedModel
+    from alloyatlas.learning.window import Window
+
+
+class Options(TypedDict, total=False):
+    """What every question may state."""
+
+    collection: str | None
+    model: str
+    """The kind; `auto` by default."""
+    origin: str | None
+    processing: str | None
+    settings: Mapping[str, Level] | None
+    """Settings and test conditions."""
+    basis: str | None
+
+
+@dataclass(frozen=True)
+class _Question:
+    task: Task
+    kind: str
+    route: Route
+    levels: dict[str, Level]
+    basis: str | None
+    remarks: list[str]
+    vocabulary: Vocabulary
+
+    def case(self, formula: str) -> Case:
+        from alloyatlas.learning.cases import Case
+
+        return Case(read_formula(formula, self.basis).composition, self.route, self.levels)
+
+
+class Asking(Modelling):
+    @distributed
+    def predict(
+        self,
+        quantity: str,
+        formulas: str | Sequence[str] = (),
+        *,
+        file: PathInput | None = None,
+        structure: PathInput | None = None,
+        **options: Unpack[Options],
+    ) -> list[Prediction]:
+        """Predict for formulas, for the rows of a table, or for a file or folder of crystal structures.
+
+        `processing` and `settings` fill in what a table's rows leave blank.
+        """
+        from alloyatlas.learning.questions import answer
+
+        formulas = [formulas] if isinstance(formulas, str) else formulas
+        if sum(map(bool, (formulas, file, structure))) != 1:
+            raise InputError("Give either a formula, a table of alloys (--file) or a structure (--structure).")
+        question = self._question(quantity, options)
+        if file:
+            rows = _table_cases(question, Path(file))
+        else:
+            rows = _structure_cases(question, Path(structure)) if structure else list(map(question.case, formulas))
+        return answer(self._library, self._model_for(question, rows), rows, question.vocabulary, question.remarks)
+
+    @distributed
+    def explain(self, quantity: str, formula: str, **options: Unpack[Options]) -> Explanation:
+        """A prediction, with what each input adds to that for a typical training sample."""
+        from alloyatlas.learning.cases import Cases
+        from alloyatlas.learning.explanation import explain
+        from alloyatlas.learning.questions import answer
+
+        question = self._question(quantity, options)
+        rows = [question.case(formula)]
+        trained = self._model_for(question, rows)
+        (prediction,) = answer(self._library, trained, rows, question.vocabulary, question.remarks)
+        return explain(trained, Cases.from_rows(rows, question.vocabulary.processes), prediction)
+
+    @distributed
+    def window(
+        self,
+        quantity: str,
+        formula: str,
+        page: PathInput | None = None,
+        *,
+        x: str = "scan_speed",
+        y: str = "laser_power",
+        **options: Unpack[Options],
+    ) -> Window:
+        """Map one alloy's prediction and uncertainty over two settings. `page` gets the plot."""
+        from alloyatlas.learning.task import pull
+        from alloyatlas.learning.window import process_window
+        from alloyatlas.report.window import window_page
+
+        question = self._question(quantity, options)
+        case = question.case(formula)
+        trained = self._model_for(question, [case])
+        found = process_window(trained, self.store.read(pull, trained.task), case, x, y, question.vocabulary)
+        found = replace(found, remarks=[*question.remarks, *self.staleness(trained)])
+        if page:
+            write_page(page, window_page(found))
+        return found
+
+    @distributed
+    def sweep(
+        self,
+        quantity: str,
+        formula: str,
+        page: PathInput | None = None,
+        *,
+        elements: Sequence[str] = (),
+        up_to: float = 40,
+        **options: Unpack[Options],
+    ) -> list[CompositionMap]:
+        """Vary each of `elements`, or else each of the alloy's, from 0 to `up_to` at%, with the rest in proportion."""
+        from alloyatlas.learning.maps import sweep
+        from alloyatlas.report.maps import maps_page
+
+        question = self._question(quantity, options)
+        case = question.case(formula)
+        trained = self._model_for(question, [case])
+        remarks = [*question.remarks, *self.staleness(trained)]
+        maps = [
+            replace(sweep(trained, case, element, up_to, question.vocabulary), remarks=remarks)
+            for element in dict.fromkeys(elements or case.composition.elements)
+        ]
+        if page:
+            write_page(page, maps_page(f"{trained.quantity.label} by element", {case.composition.formula: maps}))
+        return maps
+
+    @distributed
+    def ternary(
+        self,
+        quantity: str,
+        elements: Sequence[str],
+        page: PathInput | None = None,
+        *,
+        kelvin: Sequence[float] = (),
+        **options: Unpack[Options],
+    ) -> list[CompositionMap]:
+        """Map all mixtures of three elements. For an energy, each of `kelvin` gives the free energy there."""
+        from alloyatlas.learning.maps import ternary
+        from alloyatlas.report.maps import maps_page
+
+        if len(elements) != 3 or len(Composition.from_amounts(dict.fromkeys(elements, 1)).elements) != 3:
+            raise InputError("A ternary diagram needs three different elements, such as Fe Co Mn.")
+        question = self._question(quantity, options)
+        case = question.case("".join(f"{symbol}1" for symbol in elements))
+        trained = self._model_for(question, [case])
+        found = ternary(trained, case, elements, question.vocabulary)
+        maps = [replace(found.at(t), remarks=[*question.remarks, *self.staleness(trained)]) for t in kelvin or [0]]
+        if page:
+            write_page(page, maps_page(f"{trained.quantity.label} of a ternary", {"-".join(elements): maps}))
+        return maps
+
+    def _question(self, quantity: str, options: Options) -> _Question:
+        from alloyatlas.learning.questions import read_levels
+
+        if unknown := options.keys() - Options.__optional_keys__:
+            raise TypeError(f"There is no option {min(unknown)!r}.")
+        vocabulary = self.vocabulary()
+        task = task_of(vocabulary, quantity, options.get("collection"), options.get("origin"))
+        route, remarks = read_route(options.get("processing") or "", vocabulary.processes)
+        levels = read_levels(options.get("settings") or {}, vocabulary)
+        return _Question(task, options.get("model", "auto"), route, levels, options.get("basis"), remarks, vocabulary)
+
+    def _model_for(self, question: _Question, rows: Sequence[Case]) -> TrainedModel:
+        from alloyatlas.learning.models import kind_for
+        from alloyatlas.learning.questions import require_steps
+
+        for route in {row.route for row in rows}:
+            require_steps(route, question.levels, question.vocabulary)
+        return self._library.latest(question.task, kind_for(question.kind, structures=bool(rows[0].structure)))
+
+
+def _table_cases(question: _Question, file: Path) -> list[Case]:
+    from alloyatlas.ingest.tables.mapping import TableMapping
+    from alloyatlas.ingest.tables.reader import TableReader
+    from alloyatlas.learning.cases import Case
+
+    quantities = question.vocabulary.quantities
+    reader = TableReader(question.vocabulary, TableMapping.load(None, question.basis), question.task.collection)
+    rows, unused = reader.questions(file)
+    question.remarks.extend(unused)
+    fitting = {q.name for q in quantities if q.applies_to(quantities[question.task.quantity])}
+    return [
+        Case(
+            record.composition,
+            record.route or question.route,
+            question.levels | dict(record.settings) | {name: v for name, v in conditions.items() if name in fitting},
+        )
+        for record, conditions in rows
+    ]
+
+
+def _structure_cases(question: _Question, path: Path) -> list[Case]:
+    from alloyatlas.ingest.structures.records import read_structures
+    from alloyatlas.learning.cases import Case
+
+    frames, broken = read_structures(path)
+    if broken:
+        raise InputError("\n".join(problem.message for problem in broken[:50]))
+    return [Case(f.structure.composition, question.route, question.levels, f.structure) for f in frames]
