@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from hea_bench.descriptors.data.elemental import ELEMENTAL_DATA
 from hea_bench.descriptors.data.mechanics import mechanics
-from hea_bench.descriptors.data.pair_enthalpies import covered_elements, pair_enthalpy
+from hea_bench.descriptors.data.pair_enthalpies import pair_enthalpy
 from hea_bench.properties.data.element_prices import PRICES_USD_PER_KG
 
 from alloyatlas.domain.composition import ATOMIC_MASS
@@ -41,9 +41,14 @@ def _tables(elements: tuple[str, ...]) -> tuple[Array, Array, Array]:
         if (basic := ELEMENTAL_DATA.get(symbol)) and (elastic := mechanics(symbol)):
             row[:4] = basic.radius_pm, basic.melting_K, basic.valence, basic.electronegativity
             row[4:] = elastic.shear_modulus_gpa, elastic.bulk_modulus_gpa
-    paired = covered_elements()
-    pairs = [[pair_enthalpy(a, b) if a in paired and b in paired else 0.0 for b in elements] for a in elements]
-    return properties[:, 0] > 0, properties, np.array(pairs)
+    return properties[:, 0] > 0, properties, np.array([[_enthalpy(a, b) for b in elements] for a in elements])
+
+
+def _enthalpy(a: str, b: str) -> float:
+    try:
+        return float(pair_enthalpy(a, b))
+    except KeyError:  # The table lacks some elements, and some pairs of those that it has.
+        return 0.0
 
 
 def describe(elements: tuple[str, ...], fractions: Array) -> Array:

@@ -50,13 +50,19 @@ def groups(examples: Examples, protocol: str) -> Array:
     return numbered(linked(2 * len(examples), np.column_stack([group, repeat]))[group])
 
 
-def group_splits(group: Array, seed: int, folds: int = FOLDS) -> list[Split]:
+def group_splits(group: Array, seed: int) -> list[Split]:
     """Shuffled group folds; with few groups, each is left out in turn. One group gives no split."""
     count = len(set(group))
     if count < 2:
         return []
-    splitter = LeaveOneGroupOut() if count < FEW_GROUPS else GroupKFold(folds, shuffle=True, random_state=seed)
+    splitter = LeaveOneGroupOut() if count < FEW_GROUPS else GroupKFold(FOLDS, shuffle=True, random_state=seed)
     return list(splitter.split(group, groups=group))
+
+
+def quick_splits(group: Array, seed: int) -> list[Split]:
+    """Three folds of groups, for choices made inside a model's own training rows."""
+    folds = min(3, len(set(group)))
+    return list(GroupKFold(folds, shuffle=True, random_state=seed).split(group, groups=group)) if folds > 1 else []
 
 
 def protocol_splits(examples: Examples, protocol: str, seed: int) -> list[Split]:

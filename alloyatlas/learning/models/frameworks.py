@@ -22,10 +22,10 @@ from alloyatlas.learning.models.base import Estimate, Predictor, State
 from alloyatlas.learning.models.forest import twin_variance
 from alloyatlas.learning.models.trees import Trees, leaf_size
 from alloyatlas.learning.phases import MIN_LABELLED, PhaseEstimate, PhaseSets
-from alloyatlas.learning.splits import group_splits, groups
+from alloyatlas.learning.splits import groups, quick_splits
 from alloyatlas.learning.task import Examples
 
-_TREES, _MEMBERS, _STAGE_FOLDS = 100, 3, 3
+_TREES, _MEMBERS = 100, 3
 _MLP: dict[str, Any] = {"hidden_layer_sizes": (32,), "solver": "lbfgs", "max_iter": 150}
 
 # A fixed number of iterations is part of the MLP's regularisation.
@@ -110,7 +110,7 @@ class Framework(Predictor):
     def _out_of_fold(cls, x: Array, labels: Array, group: Array, seed: int) -> Array:
         """Stage two learns from phases as they will come in use: predicted without sight of that alloy."""
         probability = np.zeros((len(x), labels.max() + 1))
-        for train, test in group_splits(group, seed, _STAGE_FOLDS):
+        for train, test in quick_splits(group, seed):
             seen = np.unique(labels[train][labels[train] >= 0])
             guess = cls._classify(x[train], labels[train], seed).mean(x[test]) if len(seen) > 1 else 1
             probability[np.ix_(test, seen)] = guess

@@ -24,6 +24,10 @@ _ITERATIONS = 25
 _CHUNK = 512
 _KIND_SPREAD, _COLUMN_SPREAD, _VARIANCE_SPREAD = 1.0, 0.5, 1.5
 _LEAST_NOISE = 1e-5
+_GROSS, _TOLERATED = 6.0, 2.2
+"""In deviations: a miss that suggests gross errors in the data, and the miss that their rows are discounted to."""
+
+_CLEAR_GAIN = 0.85
 
 
 @dataclass(frozen=True)
@@ -73,7 +77,15 @@ class GaussianProcess(Predictor):
         x, y, papers = _rows(encoder, examples, centre, scale)
         some = np.random.default_rng(seed).permutation(len(y))[:tuning_rows]
         kernel = _tune(x[some], y[some], papers[some], encoder.kinds)
-        whitener = lapack.dtrtri(cholesky(kernel.covariance(x, papers), lower=True), lower=True)[0]
+        whitener, misses = _solve(kernel.covariance(x, papers), y)
+        if np.abs(misses / _held_out_deviation(whitener)).max() > _GROSS:
+            # A few gross errors would otherwise bend the kernel, and the fit around them.
+            excess = _discounted(kernel.covariance(x, papers), y)[2]
+            sound = some[excess[some] == 0]
+            other = _tune(x[sound], y[sound], papers[sound], encoder.kinds)
+            robust, robust_misses, _ = _discounted(other.covariance(x, papers), y)
+            if np.abs(robust_misses).mean() < _CLEAR_GAIN * np.abs(misses).mean():
+                kernel, whitener = other, robust
         return cls(encoder, kernel, centre, scale, x, whitener.T @ (whitener @ y), np.ascontiguousarray(whitener))
 
     def predict(self, cases: Cases) -> Estimate:
@@ -103,6 +115,25 @@ def _rows(encoder: Encoder, examples: Examples, centre: float, scale: float) -> 
     papers = numbered(record.doi or i for i, record in enumerate(examples.records))
     kept = np.sort(np.unique(np.column_stack([x, y]).round(9), axis=0, return_index=True)[1])
     return x[kept], y[kept], papers[kept]
+
+
+def _solve(covariance: Array, y: Array) -> tuple[Array, Array]:
+    """L⁻¹, and each row's error when it is left out."""
+    whitener = lapack.dtrtri(cholesky(covariance, lower=True), lower=True)[0]
+    return whitener, whitener.T @ (whitener @ y) * _held_out_deviation(whitener) ** 2
+
+
+def _held_out_deviation(whitener: Array) -> Array:
+    return np.asarray(np.einsum("ij,ij->j", whitener, whitener) ** -0.5)
+
+
+def _discounted(covariance: Array, y: Array) -> tuple[Array, Array, Array]:
+    """As `_solve`, with extra noise on the rows that the others contradict; and that noise."""
+    excess = np.zeros(len(y))
+    for _ in range(4):
+        whitener, misses = _solve(covariance + np.diag(excess), y)
+        excess = np.maximum(misses**2 - _TOLERATED**2 * (_held_out_deviation(whitener) ** 2 - excess), 0)
+    return *_solve(covariance + np.diag(excess), y), excess
 
 
 def _matern(a: Array, b: Array) -> tuple[Array, Array]:
