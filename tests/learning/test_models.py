@@ -6,20 +6,32 @@ import numpy as np
 import pytest
 from sklearn.ensemble import ExtraTreesRegressor
 
-from alloyatlas.learning.models import KINDS, auto, gp, predictor_class
+from alloyatlas.learning.models import KINDS, auto, ecnet, gp, predictor_class
 from alloyatlas.learning.models.trees import Trees
+from tests.support.synthetic import as_structure, synthetic_cell
 
 TRAIN, TEST = np.arange(70), np.arange(70, 90)
 
 
+@pytest.fixture(scope="module")
+def examples(examples):
+    """With a cell and a lattice each, which only the ecnet models look at."""
+    cells = [as_structure(synthetic_cell(record.composition.at_percent)[::4]) for record in examples.records]
+    words = {"lattice": np.full(len(cells), "fcc", object)}
+    return replace(examples, cases=replace(examples.cases, words=words, structures=np.fromiter(cells, object)))
+
+
 @pytest.fixture(scope="module", params=KINDS)
 def fitted(request, examples):
-    return predictor_class(request.param).fit(examples.take(TRAIN), 0)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(ecnet, "STEPS", 1)
+        patch.setattr(ecnet, "EPOCHS", 15)
+        yield predictor_class(request.param).fit(examples.take(TRAIN), 0)
 
 
 def test_it_learns_a_known_relation(fitted, examples):
     estimate = fitted.predict(examples.cases.take(TEST))
-    share = 0.4 if fitted.caveats else 0.2  # A composition-only model cannot see the annealing.
+    share = 0.4 if fitted.kind.startswith("cp-") else 0.2  # A composition-only model cannot see the annealing.
     assert np.mean((estimate.mean - examples.target[TEST]) ** 2) < share * examples.target.var()
     assert (estimate.data_variance > 0).all()
     assert (estimate.model_variance > 0).all()
