@@ -1,64 +1,125 @@
-"""Held-out accuracy and coverage on the published data: `python -m benchmarks.accuracy FOLDS_FOLDER [COLLECTION...]`.
+"""Held-out accuracy and coverage on the published data, beside plain scikit-learn models on the same splits."""
 
-Errors are the mean of seeds 0 to 4. Coverage, which needs a nested calibration, is for seed 0, and is given for
-each group where there are fewer than twelve.
-"""
-
-import sys
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
+from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from alloyatlas.ingest.folds import read_folds
 from alloyatlas.learning.calibration import HeldOut
+from alloyatlas.learning.cases import Array, Cases
+from alloyatlas.learning.cluster import run_all
 from alloyatlas.learning.evaluation import evaluate, mean_scores, named_splits
+from alloyatlas.learning.features import DESCRIPTOR, Encoder
 from alloyatlas.learning.models import predictor_class
-from alloyatlas.learning.task import Task, pull
-from benchmarks.common import header, row, scratch
+from alloyatlas.learning.models.base import Estimate
+from alloyatlas.learning.task import Examples, Task, pull
+from benchmarks.common import prose, scratch, shown, table
 
 SEEDS = range(5)
+METRICS = {"r2": "R²", "mse": "MSE", "mae": "MAE"}
+
+
+class Row(NamedTuple):
+    collection: str
+    quantity: str
+    protocol: str
+    metric: str
+    published: str
+    goal: str
+    kinds: tuple[str, ...] = ("auto",)
+
+
 ROWS = (
-    ("mpea", "hardness", "system", "r2", "auto"),
-    ("hea-corrosion", "icorr", "hea_corrosion_published.csv", "mse", "auto"),
-    ("hea-corrosion", "icorr", "hea_corrosion_published.csv", "mse", "nrkg"),
-    ("hea-corrosion", "icorr", "alloy", "r2", "auto"),
-    ("hea-corrosion", "icorr", "source", "r2", "auto"),
-    ("hea-hardness", "hardness", "hea_hardness_published.csv", "mse", "auto"),
-    ("hea-hardness", "hardness", "hea_hardness_published.csv", "mse", "nrkg"),
-    ("ni-ded", "defect_area_fraction", "random", "r2", "auto"),
-    ("ni-ded", "defect_area_fraction", "random", "r2", "kgat"),
-    ("ni-ded", "defect_area_fraction", "alloy", "r2", "auto"),
-    ("al-lpbf", "al_lpbf_relative_density_z", "random", "r2", "auto"),
-    ("al-lpbf", "al_lpbf_relative_density_z", "alloy", "r2", "auto"),
+    Row("mpea", "hardness", "system", "r2", "", "0.82"),
+    Row("hea-corrosion", "icorr", "folds", "mse", "2.21", "1.80", ("auto", "nrkg")),
+    Row("hea-corrosion", "icorr", "alloy", "r2", "", "0.62"),
+    Row("hea-corrosion", "icorr", "source", "r2", "", "0.45"),
+    Row("hea-hardness", "hardness", "folds", "mse", "3,520", "2,200", ("auto", "nrkg")),
+    Row("ni-ded", "defect_area_fraction", "random", "r2", "0.767", "0.78", ("auto", "kgat")),
+    Row("ni-ded", "defect_area_fraction", "alloy", "r2", "", "0.40"),
+    Row("al-lpbf", "al_lpbf_relative_density_z", "random", "r2", "", "0.88"),
+    Row("al-lpbf", "al_lpbf_relative_density_z", "alloy", "r2", "", "0.40"),
+    Row("hea-dft", "total_energy", "folds", "mae", "0.122", "0.008"),
+    Row("hea-dft", "mixing_energy", "folds", "mae", "0.022", "0.012"),
+    Row("hea-dft", "formation_energy", "folds", "mae", "0.009", "0.008"),
+    Row("hea-dft", "magnetic_moment", "folds", "mae", "0.058", "0.055"),
+    Row("hea-dft", "rmsd", "folds", "mae", "0.010", "0.010"),
 )
 
 
-def main(folds: Path, collections: list[str]) -> None:
-    rows = [each for each in ROWS if each[0] in collections or not collections]
-    header("Data", "Protocol", "Model", "Metric", "Mean", "Lowest", "Highest", "Coverage", "R² within alloys")
-    with scratch(*{each[0] for each in rows}) as workspace:
-        for collection, quantity, held_out_by, metric, kind in rows:
-            examples = workspace.store.read(pull, Task(quantity, collection))
-            protocol = read_folds(folds / held_out_by) if held_out_by.endswith(".csv") else held_out_by
-            first = evaluate(examples, kind, protocol, SEEDS[0])
-            scores = [getattr(first, metric)]
-            for seed in SEEDS[1:]:
-                name, splits = named_splits(examples, protocol, seed)
-                scores.append(mean_scores(HeldOut.run(predictor_class(kind), examples, splits, seed), name)[metric])
-            coverage = ", ".join(f"{share:.2f}" for share in first.coverage_by_group.values() or [first.coverage])
-            spread = float(np.mean(scores)), min(scores), max(scores)
-            row(
-                [
-                    f"`{collection}` {quantity}",
-                    first.protocol,
-                    f"`{kind}`",
-                    metric.upper(),
-                    *spread,
-                    coverage,
-                    first.r2_within_alloys or "",
-                ]
-            )
+class Plain:
+    """A scikit-learn model on the encoded inputs. Only the extra trees get the descriptors."""
+
+    def __init__(self, name: str, examples: Examples, seed: int) -> None:
+        self._encoder = Encoder.fit(examples.cases)
+        self._used = (self._encoder.kinds != DESCRIPTOR) | (name == "ET")
+        process = GaussianProcessRegressor(ConstantKernel() * Matern(3.0) + WhiteKernel(0.1), normalize_y=True)
+        self._model = {
+            "GP": make_pipeline(StandardScaler(), process),
+            "RF": RandomForestRegressor(random_state=seed),
+            "ET": ExtraTreesRegressor(random_state=seed),
+        }[name].fit(self._x(examples.cases), examples.target)
+
+    def _x(self, cases: Cases) -> Array:
+        return self._encoder.encode(cases)[:, self._used]
+
+    def predict(self, cases: Cases) -> Estimate:
+        return Estimate(self._model.predict(self._x(cases)), *np.ones((2, len(cases))))
 
 
-if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2:])
+def score(kind: str, examples: Examples, protocol: Any, metric: str, seed: int) -> float:
+    name, splits = named_splits(examples, protocol, seed)
+    sets = [examples.take(train) for train, _ in splits]
+    plain = kind in ("GP", "RF", "ET")
+    models: Any = (
+        run_all([partial(Plain, kind, s, seed) for s in sets]) if plain else predictor_class(kind).fit_many(sets, seed)
+    )
+    return mean_scores(HeldOut.collect(examples, splits, models), name)[metric]
+
+
+def report(data: Path) -> Iterator[str]:
+    rows, remarks = [], []
+    with scratch(*{row.collection for row in ROWS}) as workspace:
+        for row in ROWS:
+            examples = workspace.store.read(pull, Task(row.quantity, row.collection))
+            folds = data / "folds" / f"{row.collection.replace('-', '_')}_published.csv"
+            protocol = read_folds(folds) if row.protocol == "folds" else row.protocol
+            measure = partial(score, examples=examples, protocol=protocol, metric=row.metric)
+            plain = {name: float(np.mean([measure(name, seed=seed) for seed in SEEDS])) for name in ("GP", "RF", "ET")}
+            best = (max if row.metric == "r2" else min)(plain, key=plain.__getitem__)
+            for kind in row.kinds:
+                first = evaluate(examples, kind, protocol, SEEDS[0])
+                scores = [getattr(first, row.metric), *(measure(kind, seed=seed) for seed in SEEDS[1:])]
+                coverage = f"{first.coverage:.2f}"
+                if first.coverage_by_group:
+                    shares = ", ".join(f"{share:.2f}" for share in sorted(first.coverage_by_group.values()))
+                    remarks.append(f"Coverage of each held-out `{row.collection}` alloy: {shares}.")
+                    coverage = "below"
+                elif first.r2_within_alloys is not None:
+                    remarks.append(f"R² within `{row.collection}` alloys, `{kind}`: {first.r2_within_alloys:.2f}.")
+                data_name = f"`{row.collection}` {examples.quantity.modelled_title.removeprefix('al lpbf ')}"
+                rows.append(
+                    (
+                        *(data_name, f"{row.protocol}, {METRICS[row.metric]}", f"`{kind}`", float(np.mean(scores))),
+                        *(f"{shown(min(scores))} to {shown(max(scores))}", coverage, f"{shown(plain[best])} {best}"),
+                        *(row.published, row.goal),
+                    )
+                )
+    yield prose(
+        """Scores are the mean of seeds 0 to 4, with their range. Coverage is the share of held-out values inside the
+        90 % interval, for seed 0, calibrated for that [protocol](models.md#evaluating); `folds` are the papers' own.
+        The baseline is the best, on the same splits, of scikit-learn's Matérn Gaussian process (GP), random forest
+        (RF) and extra trees with descriptors (ET). The published corrosion and hardness figures are NR-KG's, which is
+        given the measured structure; the `hea-dft` ones are from relaxed structures, where ours are from composition
+        and lattice."""
+    )
+    yield table(["Data", "Protocol", "Model", "Score", "Range", "Coverage", "Baseline", "Published", "Goal"], rows)
+    yield "\n".join(f"- {remark}" for remark in remarks)

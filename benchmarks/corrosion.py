@@ -1,7 +1,6 @@
-"""The corrosion paper's comparison, with phases and speed: `python -m benchmarks.corrosion FOLDS_FILE`."""
+"""The corrosion paper's comparison of frameworks, and its phases."""
 
-import sys
-import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -9,37 +8,36 @@ from sklearn.model_selection import KFold
 
 from alloyatlas.learning.evaluation import phase_scores
 from alloyatlas.learning.models import predictor_class
-from alloyatlas.learning.task import Task, pull
 from alloyatlas.workspace.demos import DEMOS
-from benchmarks.common import header, row, scratch, timed
+from benchmarks.common import prose, scratch, table
 
 
-def main(folds: Path) -> None:
-    page = Path(tempfile.mkdtemp(), "comparison.html")
+def report(data: Path) -> Iterator[str]:
     with scratch("hea-corrosion") as workspace:
-        models = DEMOS["corrosion"].compared
-        comparison = workspace.compare("icorr", models=models, protocols=("alloy", "source"), folds=folds, page=page)
-        examples = workspace.store.read(pull, Task("icorr"))
-    names, rows = comparison.score_table()
-    header(*names)
-    for cells in rows:
-        row(cells)
-    print(f"\nPlots: {page}\n")
-    header("Random 6-fold, seeds 0 to 4", "MRR", "MR", "Hit@1", "Exact set", "Seconds a fold")
-    for kind in ("nrkg", "cpsp-rf"):
-        found, seconds = [], []
-        for seed in range(5):
-            splits = list(KFold(6, shuffle=True, random_state=seed).split(examples.target))
-            training = [examples.take(train) for train, _ in splits]
-            took, fitted = timed(lambda: predictor_class(kind).fit_many(training, seed))  # noqa: B023
-            found.append(phase_scores(examples, splits, [model.phases for model in fitted]))
-            seconds.append(took / len(splits))
-        for name, label in (("model", f"`{kind}`"), ("always_fcc", "always FCC"))[: 1 + (kind != "nrkg")]:
-            means = [
-                float(np.mean([each[name][key] for each in found])) for key in ("mrr", "mr", "hit_at_1", "exact_set")
-            ]
-            row([label, *means, float(np.mean(seconds)) if name == "model" else ""])
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+        folds, models = data / "folds" / "hea_corrosion_published.csv", DEMOS["corrosion"].compared
+        comparison = workspace.compare("icorr", models=models, protocols=("alloy", "source"), folds=folds)
+    scores, examples = comparison.scores, comparison.examples
+    rows = [
+        (f"`{m}`", scores["folds"][m]["mse"], *(round(scores[p][m]["r2"], 2) for p in ("alloy", "source")))
+        for m in models
+    ]
+    yield "Errors in ln icorr, for seed 0."
+    yield table(
+        ["Model", "Folds, MSE", "Alloy, R²", "Source, R²"],
+        [*rows, ("The mean", scores["folds"]["auto"]["baseline_mse"], "", "")],
+    )
+    found: dict[str, list[dict[str, float]]] = {"`nrkg`": [], "`cpsp-rf`": [], "Always FCC": []}
+    for seed in range(5):
+        splits = list(KFold(6, shuffle=True, random_state=seed).split(examples.target))
+        for kind in ("nrkg", "cpsp-rf"):
+            fitted = predictor_class(kind).fit_many([examples.take(train) for train, _ in splits], seed)
+            phases = phase_scores(examples, splits, [model.phases for model in fitted])
+            found[f"`{kind}`"].append(phases["model"])
+        found["Always FCC"].append(phases["always_fcc"])
+    yield prose(
+        """Phases, under a random 6-fold split, as the mean of seeds 0 to 4. The paper reports Hit@1 above 0.85. Nearly
+        every alloy here has some FCC, so only the exact set tells a model from that constant answer."""
+    )
+    keys = ("mrr", "mr", "hit_at_1", "exact_set")
+    means = [(name, *(float(np.mean([each[key] for each in runs])) for key in keys)) for name, runs in found.items()]
+    yield table(["Model", "MRR", "MR", "Hit@1", "Exact set"], means)

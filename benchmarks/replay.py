@@ -1,17 +1,18 @@
-"""Experiments needed to reach the best 2 % of a data set, batch by batch: `python -m benchmarks.replay`.
-
-Each of 20 seeds starts from five random records. A GP fitted to those seen picks the next five, as a batch is picked.
-"""
+"""Experiments needed to reach the best 2 % of a data set, batch by batch."""
 
 import math
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 
 from alloyatlas.design.acquisition import OPTIMISM, choose_batch
+from alloyatlas.learning.cluster import run_all
 from alloyatlas.learning.features import DESCRIPTOR, Encoder
 from alloyatlas.learning.models.gp import GaussianProcess
 from alloyatlas.learning.task import Examples, Task, pull
-from benchmarks.common import header, row, scratch
+from benchmarks.common import prose, scratch, table
 
 SEEDS, SIZE = 20, 5
 _NORMAL_90 = 1.645
@@ -29,25 +30,17 @@ def experiments(examples: Examples, best: np.ndarray, seed: int) -> int:
     return int(best[seen].argmax()) + 1
 
 
-def main() -> None:
-    header("Data", "Best 2 %", "Experiments, mean", "Median", "Random picking, expected", "Ratio")
+def report(data: Path) -> Iterator[str]:
+    rows = []
     with scratch("mpea", "al-lpbf") as workspace:
         for collection, quantity in (("mpea", "hardness"), ("al-lpbf", "al_lpbf_relative_density_z")):
             examples = workspace.store.read(pull, Task(quantity, collection))
             best = examples.target >= np.sort(examples.target)[-math.ceil(0.02 * len(examples))]
-            counts = [experiments(examples, best, seed) for seed in range(SEEDS)]
-            mean, random = float(np.mean(counts)), float((len(examples) + 1) / (best.sum() + 1))
-            row(
-                [
-                    f"`{collection}`",
-                    f"{best.sum()} of {len(examples)}",
-                    mean,
-                    float(np.median(counts)),
-                    random,
-                    mean / random,
-                ]
-            )
-
-
-if __name__ == "__main__":
-    main()
+            mean = float(np.mean(run_all([partial(experiments, examples, best, seed) for seed in range(SEEDS)])))
+            random = float((len(examples) + 1) / (best.sum() + 1))
+            rows.append((f"`{collection}`", mean, random, mean / random))
+    yield prose(
+        """Experiments until the first of a data set's best 2 %, as the mean of 20 seeds. Each starts from five random
+        records. A Gaussian process fitted to those seen picks the next five, as a lab batch is picked."""
+    )
+    yield table(["Data", "Experiments", "Random picking", "Ratio"], rows)
