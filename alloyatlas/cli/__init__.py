@@ -2,7 +2,7 @@
 
 import sys
 
-from alloyatlas.cli import asking, curation, demo, graph, laboratory, modelling, relations, suggesting  # noqa: F401  (they register their commands)
+from alloyatlas.cli import asking, curation, dashboard, demo, graph, laboratory, modelling, relations, suggesting  # noqa: F401  (they register their commands)
 from alloyatlas.cli.app import app
 from alloyatlas.cli.output import complain
 from alloyatlas.domain.errors import AtlasError

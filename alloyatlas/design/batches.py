@@ -73,13 +73,16 @@ def next_batch(
     measured: Sequence[Record],
     under_way: Collection[tuple[str, str, str]],
     vocabulary: Vocabulary,
+    among: Collection[int],
 ) -> dict[int, Candidate]:
     """By rank in the run, leaving out experiments that are measured or under way."""
     wanted = {figure.quantity for candidate in run.candidates[:1] for figure in _modelled(candidate)}
     done = [record for record in measured if wanted <= {m.quantity for m in record.measurements}]
     done += [_plan(read_formula(f).composition, route, json.loads(s), vocabulary) for f, route, s in under_way]
     plans = {
-        rank: _plan(c.composition, c.processing, c.settings, vocabulary) for rank, c in enumerate(run.candidates, 1)
+        rank: _plan(c.composition, c.processing, c.settings, vocabulary)
+        for rank, c in enumerate(run.candidates, 1)
+        if rank in among or not among
     }
     ranks = [rank for rank, plan in plans.items() if not any(_same_experiment(plan, other) for other in done)]
     if not ranks:

@@ -1,6 +1,7 @@
 """Writing cells that a spreadsheet will show as they are, and never run as formulas."""
 
 import csv
+import io
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -19,9 +20,14 @@ def rearm(text: str) -> str:
     return text[1:] if text.startswith("'") and _LIVE.match(text) else text
 
 
-def write_csv(path: Path, rows: Iterable[Sequence[Cell]], separator: str = ",") -> None:
+def csv_bytes(rows: Iterable[Sequence[Cell]], separator: str = ",") -> bytes:
+    text = io.StringIO(newline="")
+    csv.writer(text, delimiter=separator).writerows(
+        [disarm(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
     # The byte-order mark is what makes Excel read µ and ° rightly.
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file, delimiter=separator).writerows(
-            [disarm(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
-        )
+    return text.getvalue().encode("utf-8-sig")
+
+
+def write_csv(path: Path, rows: Iterable[Sequence[Cell]], separator: str = ",") -> None:
+    path.write_bytes(csv_bytes(rows, separator))

@@ -49,6 +49,11 @@ class Quantity:
         """For an axis or a column: `Yield strength (MPa)`."""
         return self.label if self.unit in ("", TEXT) else f"{self.label} ({self.unit})"
 
+    @property
+    def modelled_title(self) -> str:
+        """The same on the scale that models work in, to follow another word: `ln icorr (µA/cm²)`."""
+        return "ln " * self.log_scale + self.name.replace("_", " ") + f" ({self.unit})" * bool(self.unit)
+
     def applies_to(self, measured: "Quantity") -> bool:
         return not self.test or not measured.test or self.test == measured.test
 

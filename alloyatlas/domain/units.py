@@ -122,7 +122,11 @@ def is_unit(text: str) -> bool:
 def is_plain_unit(text: str) -> bool:
     """Whether text is a unit even with no brackets to say so: `MPa`, but not `year`, `grade` or `in`."""
     first = re.match(r"[^\W\d]+|[%°]", tidy(text).replace("μ", "u"))
-    return bool(first and (first[0].lower() in {*_CUSTOMARY, "%", "°", "hv", "hrc", "hb"}) and is_unit(text))
+    return bool(
+        first
+        and (first[0].lower() in {*_CUSTOMARY, "%", "°", "å", "angstrom", "ub", "hv", "hrc", "hb"})
+        and is_unit(text)
+    )
 
 
 def convertible(unit: str, to: str) -> bool:

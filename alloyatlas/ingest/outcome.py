@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -10,6 +11,8 @@ from alloyatlas.domain.quantity import Quantity
 from alloyatlas.domain.record import Record
 
 Severity = Literal["error", "warning"]
+Edits = Mapping[tuple[str | None, int, str], str]
+"""New text for cells, by sheet, row and column heading."""
 
 
 @dataclass(frozen=True)

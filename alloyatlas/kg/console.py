@@ -42,6 +42,9 @@ class QueryResult:
     truncated: bool
     """Whether there were more rows than the limit."""
     store: str
+    nodes: dict[str, dict[str, Any]]
+    edges: list[tuple[str, str, dict[str, Any]]]
+    """The whole nodes among the rows, by an id that holds for this result only, and the edges between those."""
 
 
 @dataclass
@@ -64,8 +67,23 @@ def run_query(store: Store, cypher: str, *, rows: int = DEFAULT_ROWS, seconds: f
     except TimeoutError:
         raise QueryError(f"The query was stopped at its time limit of {seconds:g} s.") from None
     columns = [column.replace("`", "") for column in columns]
+    nodes: dict[str, dict[str, Any]] = {}
+    edges: dict[str, tuple[str, str, dict[str, Any]]] = {}
+
+    def take_ids(value: Any) -> None:
+        if isinstance(value, dict) and isinstance(value.get("_id"), str) and "_label" in value:
+            if "_from" in value and "_to" in value:
+                edges[value.pop("_id")] = str(value.pop("_from")), str(value.pop("_to")), value
+            else:
+                nodes[value.pop("_id")] = value
+        elif isinstance(value, dict | list):
+            for item in value.values() if isinstance(value, dict) else value:
+                take_ids(item)
+
+    take_ids(found[:rows])
     table = [dict(zip(columns, row, strict=True)) for row in found[:rows]]
-    return QueryResult(columns, table, len(found) > rows, store.name)
+    between = [edge for edge in edges.values() if edge[0] in nodes and edge[1] in nodes]
+    return QueryResult(columns, table, len(found) > rows, store.name, nodes, between)
 
 
 def checked(cypher: str, limit: int) -> str:

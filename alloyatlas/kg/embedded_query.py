@@ -8,10 +8,11 @@ from typing import Any
 import ladybug
 
 MEMORY_BYTES = 2**30
+_IDS = {"_id": "_ID", "_from": "_SRC", "_to": "_DST"}
 
 
 def _plain(value: Any) -> Any:
-    """Nodes and edges as the server store gives them: their properties and `_label`."""
+    """Nodes and edges as the server store gives them: their properties, `_label`, `_id`, `_from` and `_to`."""
     if isinstance(value, list):
         return [_plain(item) for item in value]
     if isinstance(value, Decimal):
@@ -21,7 +22,8 @@ def _plain(value: Any) -> Any:
     if "_NODES" in value:
         return {"nodes": _plain(value["_NODES"]), "relationships": _plain(value["_RELS"])}
     if "_LABEL" in value:
-        return {"_label": value["_LABEL"]} | {k: v for k, v in value.items() if v is not None and k[0] != "_"}
+        ends = {name: str(value[own]) for name, own in _IDS.items() if own in value}
+        return {"_label": value["_LABEL"]} | ends | {k: v for k, v in value.items() if v is not None and k[0] != "_"}
     return {str(name): _plain(item) for name, item in value.items()}
 
 

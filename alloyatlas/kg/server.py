@@ -159,9 +159,12 @@ class ServerStore(Store):
 
 def _plain(value: Any) -> Any:
     if isinstance(value, graph.Node):
-        return {"_label": min(value.labels, default=None), **value}
+        return {"_label": min(value.labels, default=None), "_id": value.element_id, **value}
     if isinstance(value, graph.Relationship):
-        return {"_label": value.type, **value}
+        ends = {
+            name: node.element_id for name, node in zip(("_from", "_to"), value.nodes, strict=True) if node is not None
+        }
+        return {"_label": value.type, "_id": value.element_id, **ends, **value}
     if isinstance(value, graph.Path):
         return {"nodes": _plain(list(value.nodes)), "relationships": _plain(list(value.relationships))}
     if isinstance(value, dict):

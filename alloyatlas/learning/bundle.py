@@ -11,7 +11,7 @@ from safetensors.numpy import load, save
 
 from alloyatlas.domain.errors import ModelError
 from alloyatlas.domain.quantity import Quantity
-from alloyatlas.learning.calibration import Width
+from alloyatlas.learning.calibration import HeldOut, Width
 from alloyatlas.learning.cases import Array
 from alloyatlas.learning.models import predictor_class
 from alloyatlas.learning.phases import PhaseForest
@@ -26,6 +26,7 @@ def save_bundle(model: TrainedModel, folder: Path) -> None:
     state = vars(model) | {name: asdict(getattr(model, name)) for name in ("task", "quantity", "support")}
     state |= {"predictor": model.predictor.state(), "widths": [asdict(width) for width in model.widths]}
     state["phase_forest"] = model.phase_forest and asdict(model.phase_forest)
+    state["held_out"] = {protocol: vars(held) for protocol, held in model.held_out.items()}
     arrays: dict[str, Array] = {}
 
     def set_aside(value: object) -> object:
@@ -75,6 +76,7 @@ def load_bundle(folder: Path) -> TrainedModel:
             "support": Support(**state["support"]),
             "phase_forest": state["phase_forest"] and PhaseForest.from_state(state["phase_forest"]),
             "widths": [Width(**width) for width in state["widths"]],
+            "held_out": {protocol: HeldOut(**held) for protocol, held in state.get("held_out", {}).items()},
             "predictor": predictor_class(header["kind"]).from_state(state["predictor"]),
         }
         return TrainedModel(**state | parts)

@@ -21,6 +21,7 @@ SKILL_R2, SKILL_R2_FEW_GROUPS = 0.1, 0.5
 
 _ENOUGH = 20
 _LARGE = 5000
+_KEPT = 2000
 
 
 @dataclass(frozen=True)
@@ -60,12 +61,19 @@ class HeldOut:
     def run(cls, model: type[Predictor], examples: Examples, splits: Sequence[Split], seed: int) -> HeldOut:
         return cls.collect(examples, splits, model.fit_many([examples.take(train) for train, _ in splits], seed))
 
-    def where(self, keep: Array) -> HeldOut:
+    def where(self, keep: Array | slice) -> HeldOut:
         return HeldOut(*(column[keep] for column in vars(self).values()))
 
     @property
     def error(self) -> Array:
         return np.asarray(np.abs(self.mean - self.truth))
+
+    def coverage_curve(self) -> tuple[Array, Array]:
+        """Levels, and the share of values inside each level's interval. Each split's comes from the other splits."""
+        levels, ratio = np.append(np.arange(1, 10) / 10, 0.95), self.error / np.maximum(self.deviation, 1e-30)
+        part = self.split if np.ptp(self.split) else 2 * np.arange(len(ratio)) // len(ratio)
+        inside = [ratio[part == i, None] <= np.quantile(ratio[part != i], levels) for i in np.unique(part)]
+        return levels, np.vstack(inside).mean(0)
 
     def scores(self) -> dict[str, float]:
         mse, naive = float(np.mean(self.error**2)), self.truth - self.baseline
@@ -133,8 +141,8 @@ def affordable(model: type[Predictor], group: Array, splits: Sequence[Split]) ->
 
 def calibrate(
     model: type[Predictor], examples: Examples, seed: int, progress: Progress | None = None
-) -> tuple[list[Width], dict[str, dict[str, float]]]:
-    """Widths for a known alloy, a new alloy and a new set of elements, and the held-out scores by protocol.
+) -> tuple[list[Width], dict[str, dict[str, float]], dict[str, HeldOut]]:
+    """Widths for a known alloy, a new alloy and a new set of elements; and held-out scores and predictions.
 
     Every question may come from another lab, so where there are sources to hold out, all three include that.
     """
@@ -171,4 +179,8 @@ def calibrate(
     known = [found for found in (width("source", known=True), width("random", known=True), new_alloy) if found]
     known_alloy = replace(known[0], skilled=any(found.skilled for found in known))
     scores = {name: part.scores() | {"groups": counts[name]} for name, part in held.items()}
-    return [known_alloy, new_alloy, new_system], scores
+    return (
+        [known_alloy, new_alloy, new_system],
+        scores,
+        {name: part.where(np.s_[:: len(part.rows) // _KEPT + 1]) for name, part in held.items()},
+    )

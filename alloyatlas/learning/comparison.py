@@ -36,8 +36,7 @@ class Comparison:
 
     @property
     def label(self) -> str:
-        quantity = self.examples.quantity
-        return f"{'ln ' * quantity.log_scale}{quantity.name} ({quantity.unit})"
+        return self.examples.quantity.modelled_title
 
     @property
     def scores(self) -> dict[str, dict[str, dict[str, float]]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import secrets
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 from alloyatlas.domain.errors import ModelError
@@ -26,6 +27,15 @@ def require_seed(seed: int) -> int:
     return seed
 
 
+@lru_cache(maxsize=8)
+def _loaded(folder: Path, written: tuple[int, ...]) -> TrainedModel:
+    return load_bundle(folder)
+
+
+_staleness: dict[tuple[str, str], tuple[int, list[str]]] = {}
+"""By store and model: the revision last checked, and the notes. The check reads all of the model's data."""
+
+
 @dataclass(frozen=True)
 class Library:
     store: Store
@@ -34,7 +44,9 @@ class Library:
     def load(self, model: str) -> TrainedModel:
         if not self._is_here(model):
             raise ModelError(f"There is no model {model!r} in {self.folder}. `alloyatlas models` lists them.")
-        return load_bundle(self.folder / model)
+        return _loaded(
+            self.folder.resolve() / model, tuple(file.stat().st_mtime_ns for file in (self.folder / model).iterdir())
+        )
 
     def train(
         self,
@@ -92,8 +104,12 @@ class Library:
 
     def staleness(self, model: TrainedModel) -> list[str]:
         """A note if the graph's data for this model is no longer what it was trained on."""
-        if self.store.read(revision) == model.revision:
-            return []
+        key, current = (self.store.name, model.id), self.store.read(revision)
+        if key not in _staleness or _staleness[key][0] != current:
+            _staleness[key] = current, [] if current == model.revision else self._changes(model)
+        return _staleness[key][1]
+
+    def _changes(self, model: TrainedModel) -> list[str]:
         try:
             examples = model.predictor.usable(self.store.read(pull, model.task))
         except ModelError:
@@ -104,7 +120,7 @@ class Library:
         changes = f"{len(current - trained)} records added, {len(trained - current)} retired"
         if current == trained:
             changes = "the vocabulary or the relations have changed"
-        return [f"The data is newer than this model ({changes}). Run `alloyatlas train` to use it."]
+        return [f"The data is newer than this model ({changes}). Train it again to use that."]
 
     def _is_here(self, model: str) -> bool:
         return model.isalnum() and (self.folder / model).is_dir()

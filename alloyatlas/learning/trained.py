@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from alloyatlas.domain.errors import ModelError
 from alloyatlas.domain.processing import step_quantity
 from alloyatlas.domain.quantity import Level, Quantity
 from alloyatlas.domain.vocabulary import Vocabulary
-from alloyatlas.learning.calibration import SKILL_R2, Width, calibrate, naive_half_width, widened
+from alloyatlas.learning.calibration import SKILL_R2, HeldOut, Width, calibrate, naive_half_width, widened
 from alloyatlas.learning.cases import Array, Cases
 from alloyatlas.learning.cluster import Progress
 from alloyatlas.learning.models import predictor_class
@@ -87,6 +87,8 @@ class TrainedModel:
     notes: list[str]
     caveats: list[str]
     id: str = ""
+    held_out: dict[str, HeldOut] = field(default_factory=dict)
+    """By protocol: some of the predictions that the scores come from."""
 
     @classmethod
     def train(
@@ -102,7 +104,7 @@ class TrainedModel:
             raise ModelError(f"Every value of {task.quantity} is the same, so there is nothing to learn.")
         model, support = predictor_class(kind), Support.fit(examples.cases)
         (predictor,) = model.fit_many([examples], seed)
-        widths, scores = calibrate(model, examples, seed, progress)
+        widths, scores, held_out = calibrate(model, examples, seed, progress)
         first_rows = {record.id: i for i, record in enumerate(examples.records)}
         steps = (step_quantity(name, vocabulary.processes) for name in support.numbers)
         inputs = [*(q for q in vocabulary.quantities if q.role != "measurement"), *(s[0] for s in steps if s)]
@@ -125,6 +127,7 @@ class TrainedModel:
             revision=examples.revision,
             notes=list(examples.notes),
             caveats=[*examples.caveats, *predictor.caveats],
+            held_out=held_out,
         )
 
     def predict(self, cases: Cases) -> Predictions:

@@ -1,4 +1,4 @@
-"""A comparison of models as a page: scores, parity, errors, correlations and a map of the alloys."""
+"""A comparison of models as a page: scores, parity, errors, calibration, correlations and a map of the alloys."""
 
 from __future__ import annotations
 
@@ -11,33 +11,39 @@ from plotly.subplots import make_subplots
 
 from alloyatlas.learning.comparison import Comparison
 from alloyatlas.report.page import BLUE, ORANGE, formula, page, paragraphs, table
+from alloyatlas.report.skill import DIAGONAL, calibration_figure
 
 _COLUMNS = 5
 
 
-def comparison_page(comparison: Comparison) -> str:
+def comparison_figures(comparison: Comparison) -> dict[str, go.Figure]:
+    """By heading."""
     label, first = escape(comparison.label), next(iter(comparison.held_out))
+    correlations = go.Bar(x=list(comparison.correlations), y=list(comparison.correlations.values()), marker_color=BLUE)
+    layout = {
+        "xaxis_title": "Element",
+        "yaxis_title": f"Spearman ρ of at% with {label}",
+        "height": 380,
+        "margin": {"t": 20},
+    }
+    return {
+        f"Predicted against measured: {first} protocol": _panels(comparison, first, parity=True),
+        f"Errors: {first} protocol": _panels(comparison, first, parity=False),
+        f"Calibration: {first} protocol": calibration_figure(comparison.held_out[first]),
+        "Correlation with each element": go.Figure(correlations, layout),
+        "The alloys by composition (t-SNE): near points are similar, and long distances mean little": _map(comparison),
+    }
+
+
+def comparison_page(comparison: Comparison) -> str:
     header, rows = comparison.score_table()
+    about = f"Held-out errors in {comparison.label}, from {len(comparison.examples)} values."
     parts: list[str | go.Figure] = [
-        paragraphs(
-            [
-                f"Held-out errors in {comparison.label}, from {len(comparison.examples)} values.",
-                *comparison.examples.notes,
-            ]
-        ),
+        paragraphs([about, *comparison.examples.notes]),
         table(header, ([escape(cell) for cell in row] for row in rows)),
-        f"<h2>Predicted against measured: {first} protocol</h2>",
-        _panels(comparison, first, parity=True),
-        f"<h2>Errors: {first} protocol</h2>",
-        _panels(comparison, first, parity=False),
-        "<h2>Correlation with each element</h2>",
-        go.Figure(
-            go.Bar(x=list(comparison.correlations), y=list(comparison.correlations.values()), marker_color=BLUE),
-            {"yaxis_title": f"Spearman ρ of at% with {label}", "height": 380, "margin": {"t": 20}},
-        ),
-        "<h2>The alloys by composition (t-SNE)</h2><p>Near points are similar alloys. Long distances mean little.</p>",
-        _map(comparison),
     ]
+    for heading, figure in comparison_figures(comparison).items():
+        parts += [f"<h2>{heading}</h2>", figure]
     return page(f"Models of {comparison.examples.quantity.name}", parts)
 
 
@@ -62,9 +68,7 @@ def _panels(comparison: Comparison, protocol: str, *, parity: bool) -> go.Figure
             names = [formula(comparison.examples.records[row].composition.formula) for row in held.rows]
             marker = {"size": 4, "color": BLUE, "opacity": 0.6}
             figure.add_scatter(x=held.truth, y=held.mean, mode="markers", marker=marker, hovertext=names, **where)
-            figure.add_scatter(
-                x=ends, y=ends, mode="lines", line={"color": "grey", "dash": "dash", "width": 1}, **where
-            )
+            figure.add_scatter(x=ends, y=ends, **DIAGONAL, **where)
         else:
             figure.add_histogram(x=held.mean - held.truth, bingroup="errors", nbinsx=30, marker_color=BLUE, **where)
     return figure.update_layout(showlegend=False, height=120 + 240 * lines, margin={"t": 40})

@@ -11,7 +11,7 @@ import plotly.graph_objects as go
 from alloyatlas.design.run import Candidate, DesignRun
 from alloyatlas.domain.cells import Cell, write_csv
 from alloyatlas.domain.quantity import TEXT
-from alloyatlas.domain.text import three_figures
+from alloyatlas.domain.text import label, three_figures
 from alloyatlas.report.page import BLUE, ORANGE, formula, page, paragraphs, table
 
 
@@ -72,11 +72,11 @@ def pareto_figure(run: DesignRun) -> go.Figure:
                 "thickness": 1,
                 "width": 0,
             }
-        title = f"{objectives[index]}, {figures[0].unit}".replace("_", " ") + (", with 90 % interval" if bars else "")
+        title = f"{label(str(objectives[index]))} ({figures[0].unit})" + (", with 90 % interval" if bars else "")
         return [getattr(f, of) for f in figures], bars, escape(title)
 
     ranks = {id(candidate): rank for rank, candidate in enumerate(candidates, 1)}
-    for inside, label, symbol in ((True, "within the models' domain", "circle"), (False, "unvalidated", "x")):
+    for inside, legend_name, symbol in ((True, "within the models' domain", "circle"), (False, "unvalidated", "x")):
         group = [candidate for candidate in candidates if candidate.in_domain == inside]
         if not group:
             continue
@@ -96,10 +96,11 @@ def pareto_figure(run: DesignRun) -> go.Figure:
             error_x=x_bars,
             error_y=y_bars,
             mode="markers+text",
-            name=label,
+            name=legend_name,
             marker=marker,
             text=[str(rank) if rank in run.short_list else "" for rank in numbers],
             textposition="top left",
+            customdata=numbers,
             hovertext=[f"{formula(c.composition.formula)}<br>{escape(c.processing)}" for c in group],
         )
         figure.update_layout(xaxis_title=x_title, yaxis_title=y_title)

@@ -78,7 +78,10 @@ def ternary_figure(maps: Sequence[CompositionMap]) -> go.Figure:
         texts = [f"{name}<br>{value:.3g} {escape(quantity.unit)}" for name, value in zip(names, values, strict=True)]
         trace = go.Scatterternary(a=a, b=b, c=c, mode="markers", marker=marker, hovertext=texts, hoverinfo="text")
         figure.add_traces([trace, dots], i // 2 + 1, i % 2 + 1)
-    axes = {f"{axis}axis": {"title": e, "showgrid": False, "tickformat": ".0f"} for axis, e in zip("abc", first.elements, strict=True)}
+    axes = {
+        f"{axis}axis": {"title": e, "showgrid": False, "tickformat": ".0f"}
+        for axis, e in zip("abc", first.elements, strict=True)
+    }
     unit = {"text": "log₁₀ " * quantity.log_scale + escape(quantity.unit), "side": "right"}
     signed = min(v.min() for v, _ in panels[:-1]) < 0 and quantity.unit == "eV/atom" and "total" not in quantity.name
     colours = {"colorscale": "RdBu_r", "cmid": 0} if signed else {"colorscale": "Viridis"}

@@ -3,13 +3,14 @@
 from html import escape
 
 import numpy as np
+import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from alloyatlas.learning.window import Window
 from alloyatlas.report.page import formula, page, paragraphs
 
 
-def window_page(window: Window) -> str:
+def window_figure(window: Window) -> go.Figure:
     quantity, result = window.model.quantity, window.predictions
     name, unit = escape(quantity.name.replace("_", " ")), escape(quantity.unit)
     (x, y), titles = (
@@ -39,13 +40,18 @@ def window_page(window: Window) -> str:
         showlegend=False,
         height=500,
     )
-    figure.update_xaxes(title_text=titles[0], range=[x[0], x[-1]]).update_yaxes(
+    return figure.update_xaxes(title_text=titles[0], range=[x[0], x[-1]]).update_yaxes(
         title_text=titles[1], range=[y[0], y[-1]]
     )
+
+
+def window_page(window: Window) -> str:
     whose = (
         "this alloy"
         if window.measured_alloy == window.formula
         else f"the nearest alloy, {formula(window.measured_alloy)}"
     )
     about = f"<p>{formula(window.formula)} (at%). The points are measurements of {whose}, at any other settings.</p>"
-    return page(f"Process window: {quantity.name}", [about, figure, paragraphs(window.warnings)])
+    return page(
+        f"Process window: {window.model.quantity.name}", [about, window_figure(window), paragraphs(window.warnings)]
+    )

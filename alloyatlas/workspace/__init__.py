@@ -1,6 +1,8 @@
-"""The Python API. All that the command line does goes through `Workspace`."""
+"""The Python API. All that the command line and the dashboard do goes through `Workspace`."""
 
 from alloyatlas.workspace.asking import Asking
+from alloyatlas.workspace.exploring import Exploring
+from alloyatlas.workspace.jobs import Jobs
 from alloyatlas.workspace.laboratory import Laboratory
 from alloyatlas.workspace.relations import Relations
 from alloyatlas.workspace.suggesting import Suggesting
@@ -9,5 +11,5 @@ from alloyatlas.workspace.transfer import Transfer
 __all__ = ["Workspace"]
 
 
-class Workspace(Transfer, Suggesting, Relations, Asking, Laboratory):
+class Workspace(Transfer, Exploring, Suggesting, Relations, Asking, Laboratory, Jobs):
     """A graph, with a folder for the models and design runs made from it. Get one from `alloyatlas.open`."""

@@ -16,6 +16,7 @@ from alloyatlas.kg import open_store
 from alloyatlas.kg.console import DEFAULT_ROWS, DEFAULT_SECONDS, QueryResult, run_query
 from alloyatlas.kg.history import Signature
 from alloyatlas.kg.records import count_by_collection
+from alloyatlas.kg.store import revision
 from alloyatlas.kg.terms import read_vocabulary
 
 PathInput = str | PathLike[str]
@@ -48,6 +49,8 @@ class Base:
         self.store = open_store(self.folder)
         self.author = os.environ.get("ALLOYATLAS_AUTHOR")
         """The name that goes into the history; the login name if None."""
+        self.read_only = False
+        """Whether to refuse every change to the records, vocabulary and relations."""
         self.dask = os.environ.get("ALLOYATLAS_DASK") or None
         """The address of a Dask scheduler, such as `tcp://host:8786`; this machine's cores if None."""
 
@@ -71,7 +74,20 @@ class Base:
     def vocabulary(self) -> Vocabulary:
         return self.store.read(read_vocabulary)
 
+    def revision(self) -> int:
+        """How many changes the graph has seen."""
+        return self.store.read(revision)
+
+    @property
+    def signer(self) -> str:
+        return self.author or getpass.getuser()
+
+    def _require_curator(self) -> None:
+        if self.read_only:
+            raise InputError(f"{self.signer} may read this graph, but not curate it.")
+
     def _signed(self, reason: str) -> Signature:
+        self._require_curator()
         if not reason.strip():
             raise InputError("A change needs a reason, which goes into the history.")
-        return Signature(self.author or getpass.getuser(), reason.strip())
+        return Signature(self.signer, reason.strip())

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +14,7 @@ from alloyatlas.domain.errors import InputError
 from alloyatlas.domain.formula import read_formula
 from alloyatlas.domain.quantity import Z_SCORE
 from alloyatlas.kg.provenance import RunEntry, add_batch, planned_candidates, read_runs
-from alloyatlas.kg.records import read_records
+from alloyatlas.kg.search import records_named, system_records
 from alloyatlas.kg.terms import read_vocabulary
 from alloyatlas.workspace.base import PathInput, distributed
 from alloyatlas.workspace.modelling import Modelling
@@ -67,6 +67,13 @@ class Laboratory(Modelling):
             record_run(session, run, models)
         return replace(run, folder=Path(shutil.copytree(folder, out, dirs_exist_ok=True)) if out else folder)
 
+    def design_rules(self) -> dict[str, str]:
+        """The unit of each objective that is computed, and needs no model."""
+        from alloyatlas.design.calphad import SCREENS
+        from alloyatlas.design.physics import RULES
+
+        return {name: rule.unit for name, rule in RULES.items()} | SCREENS
+
     def runs(self) -> list[RunEntry]:
         """Every design run, newest first."""
         return self.store.read(read_runs)
@@ -86,13 +93,25 @@ class Laboratory(Modelling):
         return DesignRun.from_dict(json.loads((folder / "run.json").read_text("utf-8")), folder)
 
     def next_batch(
-        self, sheet: PathInput, *, run: str | None = None, size: int = 5, grams: float = 50
+        self,
+        sheet: PathInput | None = None,
+        *,
+        run: str | None = None,
+        size: int = 5,
+        grams: float = 50,
+        among: Collection[int] = (),
     ) -> dict[str, Any]:
-        """Pick the next experiments from a run, mark them as under way, and write their lab sheet."""
+        """Pick the next experiments from a run, mark them as under way, and write their lab sheet.
+
+        `among` limits the choice to the candidates of these ranks. The run keeps a copy of the sheet.
+        """
         from alloyatlas.design.batches import lab_sheet, next_batch
         from alloyatlas.ingest.tables.writer import write_table
 
-        sheet, found = Path(sheet), self.run(run)
+        self._require_curator()
+        found = self.run(run)
+        kept = self.folder / "runs" / found.id / f"batch-{len(self.lab_sheets(found.id)) + 1:03}.xlsx"
+        sheet = Path(sheet or kept)
         if size < 1 or not 0 < grams < math.inf:
             raise InputError("A batch needs a size of 1 or more, and a mass above zero.")
         if sheet.exists() or sheet.suffix.lower() not in (".csv", ".xlsx"):
@@ -100,19 +119,26 @@ class Laboratory(Modelling):
         with self.store.writing() as session:
             vocabulary = read_vocabulary(session)
             under_way = planned_candidates(session)
-            batch = next_batch(found, size, read_records(session), under_way, vocabulary)
+            systems = {candidate.composition.system for candidate in found.candidates}
+            batch = next_batch(found, size, system_records(session, systems), under_way, vocabulary, among)
             add_batch(session, [f"{found.id}-{rank}" for rank in batch])
-            write_table(sheet, {"batch": lab_sheet(found, batch, grams, vocabulary)})
+            for file in dict.fromkeys([sheet, kept]):
+                write_table(file, {"batch": lab_sheet(found, batch, grams, vocabulary)})
         unscaled = [name for name, unit in found.setting_units.items() if unit == Z_SCORE]
         notes = [f"The sheet leaves out the z-scored settings, which no machine can be set to: {', '.join(unscaled)}."]
         candidates = [{"id": f"{found.id}-{rank}", **candidate.as_dict()} for rank, candidate in batch.items()]
         return {"sheet": str(sheet), "candidates": candidates, "notes": notes if unscaled else []}
 
+    def lab_sheets(self, run: str) -> list[Path]:
+        """The sheets of a run's batches, oldest first."""
+        return sorted((self.folder / "runs" / run).glob("batch-*.xlsx")) if run.isalnum() else []
+
     def results(self, run: str | None = None) -> list[Result]:
         """Predicted against measured, for the candidates of a run whose lab sheet has been imported."""
         from alloyatlas.design.batches import compare_results
 
-        return list(compare_results(self.run(run), self.store.read(read_records)))
+        found = self.run(run)
+        return list(compare_results(found, self.store.read(records_named, f"{found.id}-")))
 
     @distributed
     def screen(

@@ -35,6 +35,11 @@ class Modelling(Base):
         """Every trained model, newest first."""
         return self.store.read(read_models)
 
+    def model_kinds(self) -> tuple[str, ...]:
+        from alloyatlas.learning.models import KINDS
+
+        return KINDS
+
     def model(self, model: str) -> TrainedModel:
         """A trained model by its id."""
         return self._library.load(model)

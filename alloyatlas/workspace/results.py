@@ -1,7 +1,10 @@
 """The types that the workspace returns, in one place for annotations."""
 
 from alloyatlas.design.run import Candidate, DesignRun
+from alloyatlas.kg.console import QueryResult
 from alloyatlas.kg.history import Change
+from alloyatlas.kg.provenance import ModelEntry, RunEntry
+from alloyatlas.kg.search import Holding, Match
 from alloyatlas.learning.comparison import Comparison
 from alloyatlas.learning.evaluation import Evaluation
 from alloyatlas.learning.explanation import Explanation
@@ -21,10 +24,15 @@ __all__ = [
     "DesignRun",
     "Evaluation",
     "Explanation",
+    "Holding",
     "ImportReport",
+    "Match",
+    "ModelEntry",
     "Neighbour",
     "Prediction",
+    "QueryResult",
     "RecordHistory",
+    "RunEntry",
     "TrainedModel",
     "Window",
 ]

@@ -16,7 +16,7 @@ from alloyatlas.domain.cells import write_csv
 from alloyatlas.domain.errors import InputError, StoreError
 from alloyatlas.domain.text import slug
 from alloyatlas.domain.vocabulary import Vocabulary
-from alloyatlas.ingest.outcome import ColumnReading, Outcome, Problem
+from alloyatlas.ingest.outcome import ColumnReading, Edits, Outcome, Problem
 from alloyatlas.kg import history
 from alloyatlas.kg.archive import restore_archive, write_archive
 from alloyatlas.kg.records import read_records
@@ -87,26 +87,31 @@ class Transfer(Base):
         basis: str | None = None,
         dry_run: bool = False,
         skip_invalid: bool = False,
+        edits: Edits | None = None,
+        reason: str | None = None,
     ) -> ImportReport:
         """Import a table, or a file or folder of structures, whose `labels` may be in a table.
 
         With errors nothing is stored, and the report is `stopped`.
         `skip_invalid` stores the good rows, and writes the others to the workspace's `rejected` folder.
+        `edits` replaces cells, by the sheet, row and column that a problem names. `reason` goes into the history.
         """
         from alloyatlas.ingest.structures.records import holds_structures, structure_records
         from alloyatlas.ingest.tables.mapping import TableMapping
         from alloyatlas.ingest.tables.reader import TableReader
 
+        if not dry_run:
+            self._require_curator()
         path, vocabulary = Path(path), self.vocabulary()
         rules = TableMapping.load(mapping if mapping is None or isinstance(mapping, Mapping) else Path(mapping), basis)
-        reader = TableReader(vocabulary, rules, (collection or "").strip() or None, sheet)
+        reader = TableReader(vocabulary, rules, (collection or "").strip() or None, sheet, edits or {})
         if labels or holds_structures(path):
             outcome = structure_records(path, Path(labels) if labels else None, reader)
         else:
             outcome = reader.records(path)
         stopped = outcome.unreadable or (outcome.rejected > 0 and not skip_invalid)
         files = [] if stopped or dry_run else self._write_rejected(path, outcome)
-        report = self._store(outcome, vocabulary, f"import {path.name}", dry_run=dry_run or stopped)
+        report = self._store(outcome, vocabulary, reason or f"import {path.name}", dry_run=dry_run or stopped)
         return replace(
             report,
             added=0 if stopped else report.added,
@@ -141,6 +146,7 @@ class Transfer(Base):
     @_in_bulk()
     def restore(self, path: PathInput) -> int:
         """Fill an empty graph from an archive, history, models and runs included."""
+        self._require_curator()
         return restore_archive(self.store, self.folder, Path(path))
 
     def write_template(self, path: PathInput) -> None:

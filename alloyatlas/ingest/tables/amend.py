@@ -43,6 +43,8 @@ def amend(record: Record, changes: Mapping[str, str], vocabulary: Vocabulary) ->
 
 def _headings(name: str, headings: list[str], vocabulary: Vocabulary) -> list[str]:
     """The columns that a name refers to: those the row has, or else a new one."""
+    if name in headings:
+        return [name]
     quantity = vocabulary.quantities.find(name)
     wanted = key(quantity.name if quantity else name)
 

@@ -12,7 +12,7 @@ from alloyatlas.domain.quantity import Level
 from alloyatlas.domain.record import Record
 from alloyatlas.domain.text import did_you_mean, is_blank, key
 from alloyatlas.domain.vocabulary import Vocabulary
-from alloyatlas.ingest.outcome import ColumnReading, Outcome, Place
+from alloyatlas.ingest.outcome import ColumnReading, Edits, Outcome, Place
 from alloyatlas.ingest.tables.cells import RowNotes
 from alloyatlas.ingest.tables.grids import Grid, read_grids
 from alloyatlas.ingest.tables.header import Header, HeaderFinder
@@ -31,6 +31,7 @@ class TableReader:
     collection: str | None = None
     """None takes a row's `collection` cell, or else the file's name."""
     sheet: str | None = None
+    edits: Edits = field(default_factory=dict)
 
     def records(self, path: Path) -> Outcome:
         return self.from_grids(self._grids(path), path.stem)
@@ -86,6 +87,7 @@ class TableReader:
         if all(len(grid.lines) == len(header.lines) for grid, header in tables):
             raise InputError(f"{name} has a header and no rows.")
         for grid, header in tables:
+            _apply(self.edits, grid, header)
             layout = read_layout(grid, header, self.mapping, vocabulary, collection, questions=questions)
             vocabulary = layout.vocabulary
             outcome.problems += layout.problems
@@ -107,6 +109,17 @@ class TableReader:
             if all(problem.column for problem in errors) and layout.of("formula", "element"):
                 reader = RowReader(layout, collection, force_collection=self.collection is not None)
                 yield from _read_rows(grid, header, reader, outcome, collection, remarks=not questions)
+
+
+def _apply(edits: Edits, grid: Grid, header: Header) -> None:
+    lines = dict(grid.lines) if edits else {}
+    for (sheet, row, column), text in edits.items():
+        if sheet == grid.sheet:
+            if row not in lines or row <= header.row or header.names.count(column) != 1:
+                raise InputError(f"Row {row} has no one cell under {column!r} to edit.")
+            index = header.names.index(column)
+            lines[row] += [""] * (index + 1 - len(lines[row]))
+            lines[row][index] = text.strip()
 
 
 def _read_rows(

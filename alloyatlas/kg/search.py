@@ -1,0 +1,146 @@
+"""Finding alloys, and the overviews that a reader browses."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from alloyatlas.domain.composition import Composition
+from alloyatlas.domain.record import Record
+from alloyatlas.kg.records import read_records
+from alloyatlas.kg.store import Session
+
+
+@dataclass(frozen=True)
+class Filters:
+    """One sample must meet them all."""
+
+    near: Composition | None = None
+    within: float = 25.0
+    """At% of atoms to swap."""
+    elements: Sequence[str] = ()
+    without: Sequence[str] = ()
+    processes: Sequence[str] = ()
+    phases: Sequence[str] = ()
+    """Any one of these will do, as with the processes."""
+    quantity: str | None = None
+    least: float | None = None
+    most: float | None = None
+    doi: str | None = None
+    collection: str | None = None
+
+
+@dataclass(frozen=True)
+class Match:
+    formula: str
+    records: int
+    distance: float | None = None
+    lowest: float | None = None
+    highest: float | None = None
+    """Of the quantity asked about, among the values in the range."""
+
+
+@dataclass(frozen=True)
+class Holding:
+    quantity: str
+    collection: str
+    origin: str
+    values: int
+
+
+def find_alloys(session: Session, filters: Filters, limit: int) -> list[Match]:
+    """The nearest first; with no formula, those with the highest value or else the most records."""
+    parameters: dict[str, Any] = {}
+
+    def bound(value: object) -> str:
+        parameters[name := f"p{len(parameters)}"] = value
+        return f"${name}"
+
+    tests = [f"('-' + a.system + '-') CONTAINS {bound(f'-{symbol}-')}" for symbol in filters.elements]
+    tests += [f"NOT ('-' + a.system + '-') CONTAINS {bound(f'-{symbol}-')}" for symbol in filters.without]
+    clauses = ["MATCH (a:Alloy)" + f" WHERE {' AND '.join(tests)}" * bool(tests)]
+    columns, order = ["a.formula AS formula"], []
+    if filters.near:
+        # What two alloys share is the lesser amount of each element, and their distance is the rest.
+        asked = " ".join(f"WHEN {bound(e)} THEN {bound(v)}" for e, v in filters.near.at_percent.items())
+        clauses.append(
+            f"MATCH (a)-[r:HAS_ELEMENT]->(e:Element) WITH a, r.at_percent AS has, CASE e.symbol {asked} ELSE 0.0 END "
+            "AS asked WITH a, 100.0 - sum(CASE WHEN has < asked THEN has ELSE asked END) AS gap "
+            f"WHERE gap <= {bound(float(filters.within))}"
+        )
+        columns.append("round(1000.0 * min(gap), 0) AS distance")
+        order.append("distance")
+    clauses.append("MATCH (s:Sample)-[:OF_ALLOY]->(a)")
+    for names, pattern in (
+        (filters.processes, "[:PROCESSED_BY]->({}:Process)"),
+        (filters.phases, "[:HAS_PHASE]->({}:Phase)"),
+        ([filters.collection] if filters.collection else [], "[:IN_COLLECTION]->({}:Collection)"),
+    ):
+        if names:
+            node = f"n{len(clauses)}"
+            clauses.append(f"MATCH (s)-{pattern.format(node)} WHERE {node}.name IN {bound(list(names))}")
+    if filters.doi:
+        clauses.append(f"MATCH (s)-[:REPORTED_IN]->(d:Source) WHERE d.doi CONTAINS {bound(filters.doi)}")
+    if filters.quantity:
+        limits = [(filters.least, ">=", "<"), (filters.most, "<=", ">")]
+        # "<100" is no evidence of "at least 50".
+        ranges = "".join(
+            f" AND m.value {sign} {bound(float(value))} AND NOT coalesce(m.qualifier, '') STARTS WITH '{open_end}'"
+            for value, sign, open_end in limits
+            if value is not None
+        )
+        clauses.append(
+            "MATCH (s)-[:HAS_MEASUREMENT]->(m:Measurement)-[:OF_QUANTITY]->(q:Quantity) "
+            f"WHERE q.name = {bound(filters.quantity)}{ranges}"
+        )
+        columns += ["min(m.value) AS lowest", "max(m.value) AS highest"]
+        order.append("highest DESC")
+    # Ladybug gives wrong values for the aggregates that follow a DISTINCT one.
+    columns.append("count(DISTINCT s.id) AS records")
+    order += ["records DESC", "formula"]
+    cypher = f"{' '.join(clauses)} RETURN {', '.join(columns)} ORDER BY {', '.join(order)}"
+    names = [column.rpartition(" ")[2] for column in columns]
+    rows = (dict(zip(names, row, strict=True)) for row in session.run(f"{cypher} LIMIT {int(limit)}", **parameters))
+    return [Match(**row | ({"distance": abs(row["distance"]) / 1000} if filters.near else {})) for row in rows]
+
+
+def holdings(session: Session) -> list[Holding]:
+    """How many current values there are of each quantity."""
+    cypher = (
+        "MATCH (c:Collection)<-[:IN_COLLECTION]-(:Sample)-[:HAS_MEASUREMENT]->(m:Measurement) "
+        "MATCH (m)-[:OF_QUANTITY]->(q:Quantity) RETURN q.name, c.name, m.origin, count(*)"
+    )
+    return [Holding(*row) for row in sorted(session.run(cypher))]
+
+
+def element_symbols(session: Session) -> list[str]:
+    return sorted(symbol for (symbol,) in session.run("MATCH (e:Element) RETURN e.symbol"))
+
+
+def _records(session: Session, cypher: str, **parameters: Any) -> list[Record]:
+    return read_records(session, ids=[sample for (sample,) in session.run(cypher, **parameters)])
+
+
+def alloy_records(session: Session, formula: str) -> list[Record]:
+    return _records(session, "MATCH (s:Sample)-[:OF_ALLOY]->(:Alloy {formula: $formula}) RETURN s.id", formula=formula)
+
+
+def system_records(session: Session, systems: Collection[str]) -> list[Record]:
+    cypher = "MATCH (s:Sample)-[:OF_ALLOY]->(a:Alloy) WHERE a.system IN $systems RETURN s.id"
+    return _records(session, cypher, systems=list(systems)) if systems else []
+
+
+def records_named(session: Session, start: str) -> list[Record]:
+    """Those whose own id starts so."""
+    return _records(session, "MATCH (s:Sample) WHERE s.external_id STARTS WITH $start RETURN s.id", start=start)
+
+
+def some_records(session: Session, quantity: str, collection: str | None, limit: int) -> list[Record]:
+    """Records with this quantity. Ids are hashes, so the first few are a fair sample."""
+    cypher = "MATCH (s:Sample)-[:HAS_MEASUREMENT]->(:Measurement)-[:OF_QUANTITY]->(:Quantity {name: $quantity})"
+    parameters = {"quantity": quantity}
+    if collection:
+        cypher += " MATCH (s)-[:IN_COLLECTION]->(:Collection {name: $collection})"
+        parameters["collection"] = collection
+    return _records(session, f"{cypher} RETURN DISTINCT s.id AS id ORDER BY id LIMIT {int(limit)}", **parameters)

@@ -1,0 +1,1 @@
+"""Pages that add and look after records."""

@@ -1,0 +1,111 @@
+"""Drafts from a paper or a polarisation curve, for the curator to judge."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from alloyatlas.domain.text import label
+from alloyatlas.report.tafel import tafel_figure
+from alloyatlas.ui import fields, session, show
+from alloyatlas.ui.curate.review import review, review_rows
+
+_ELECTRODES = ("SCE", "SHE", "Ag/AgCl (saturated KCl)", "Ag/AgCl (3 M KCl)", "MSE")
+
+
+@st.cache_resource(max_entries=8, show_spinner="Reading the paper")
+def _draft(name: str, content: bytes, endpoint: str | None) -> Any:
+    with session.scratch(name) as path:
+        path.write_bytes(content)
+        model = endpoint and os.environ.get("ALLOYATLAS_UI_MODEL")
+        return session.workspace().extract(path, endpoint=endpoint, model=model or None)
+
+
+def paper() -> None:
+    st.title("Paper")
+    # Only whoever starts the dashboard names an endpoint, so that a visitor cannot point the server at a host.
+    offered = os.environ.get("ALLOYATLAS_UI_ENDPOINT")
+    endpoint = offered if offered and st.toggle("Send its text to the group's language model") else None
+    upload = st.file_uploader("A paper as PDF, HTML, Markdown or text")
+    if not upload:
+        return st.caption("Nothing enters the graph until you have checked and accepted it.")  # type: ignore[return-value]
+    draft = _draft(upload.name, upload.getvalue(), endpoint)
+    show.warnings(draft.notes)
+    if not draft.values:
+        return
+    st.subheader("Values and their evidence")
+    evidence = [
+        {
+            "Alloy": show.formula(v["formula"]),
+            "Sample": v["sample"],
+            "Property": label(v["quantity"]),
+            "Value": f"{v['qualifier'] or ''}{v['value']:g} {v['unit']}".replace("-", "−", v["value"] < 0),
+            "Evidence": v["evidence"],
+        }
+        for v in draft.values
+    ]
+    for row in show.table(evidence, key=f"evidence {upload.file_id}"):
+        show.note(evidence[row]["Evidence"])
+    st.subheader("The draft")
+    st.caption("Check each value against the paper. Edit any cell, and untick the rows that you do not accept.")
+    header, *rows = draft.table
+    frame = pd.DataFrame([["" if cell is None else str(cell) for cell in row] for row in rows], columns=header)
+    frame.insert(0, "Accept", True)
+    edited = st.data_editor(frame, hide_index=True, key=f"draft {upload.file_id}", placeholder="").fillna("")
+    collection = st.text_input("Collection", "literature")
+    if accepted := edited[edited["Accept"]].drop(columns="Accept").to_numpy().tolist():
+        review_rows([header, *accepted], "Accept", collection, f"accepted a draft of {upload.name}")
+
+
+def tafel() -> None:
+    st.title("Tafel fit")
+    upload = st.file_uploader("A Gamry DTA file, a Nova export, or any table of potential and current")
+    if not upload:
+        return
+    one, two, three, four = st.columns(4)
+    options: dict[str, Any] = {
+        "area": one.number_input("Area (cm²)", value=None, min_value=0.0, format="%g", placeholder="From the file"),
+        "reference": two.selectbox(
+            "Measured against", _ELECTRODES, None, placeholder="From the file", accept_new_options=True
+        ),
+        "to": three.selectbox("Report against", _ELECTRODES, None, placeholder="The same", accept_new_options=True),
+        "potential_unit": three.selectbox("Unit of potential", ["V", "mV"], None, placeholder="From the file"),
+        "current_unit": four.selectbox(
+            "Unit of current", ["A", "mA", "µA", "A/cm²", "mA/cm²", "µA/cm²", "A/m²"], None, placeholder="From the file"
+        ),
+    }
+    ends = [
+        c.number_input(f"Fit {end} (mV)", value=None, format="%g", placeholder="Automatic")
+        for c, end in ((one, "from"), (two, "to"))
+    ]
+    options["region"] = None if None in ends else tuple(ends)
+    with session.saved(upload) as path, session.scratch("curve.csv") as out:
+        fit = session.workspace().tafel(path, **options)
+        one, two, three = st.columns(3)
+        one.metric("Corrosion current", f"{'about ' * fit.approximate}{show.number(fit.icorr)} µA/cm²")
+        two.metric(
+            show.plain("Corrosion potential" + f" against {fit.reference}" * bool(fit.reference)),
+            f"{show.number(fit.ecorr)} mV",
+        )
+        three.metric("Cathodic slope", f"{fit.slope:.0f} mV a decade")
+        show.warnings(fit.warnings)
+        show.chart(tafel_figure(fit))
+        st.subheader("As a record")
+        _, _, reading = fields.alloy("polarised")
+        one, two, three = st.columns(3)
+        options["processing"] = one.text_input("Route", placeholder=fields.ROUTE_EXAMPLE) or None
+        options["electrolyte"] = two.text_input("Electrolyte", placeholder="3.5 wt% NaCl") or None
+        collection = three.text_input("Collection", "lab")
+        if reading:
+            exact = "".join(f"{symbol}{amount:.6f}" for symbol, amount in reading.composition.at_percent.items())
+            session.workspace().tafel(path, formula=exact, out=out, **options)
+            review(
+                out,
+                "Add the record",
+                mend=False,
+                collection=collection,
+                reason=f"accepted a Tafel fit of {upload.name}",
+            )

@@ -1,0 +1,164 @@
+"""Building or uploading a specification, and launching it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import streamlit as st
+import tomli_w
+
+from alloyatlas.domain.composition import ALLOYABLE
+from alloyatlas.domain.errors import DesignError
+from alloyatlas.domain.processing import step_quantity
+from alloyatlas.domain.text import label
+from alloyatlas.domain.values import read_value
+from alloyatlas.ui import fields, jobs, session, show
+from alloyatlas.ui.predict.screens import DATABASES, own_database
+
+_ASPECTS = {"value": "Value", "lower": "Lower end", "upper": "Upper end", "uncertainty": "Uncertainty"}
+_USUAL = ("Al", "Co", "Cr", "Fe", "Ni")
+
+
+def page() -> None:
+    st.title("New design")
+    workspace = session.workspace()
+    if st.segmented_control("Specification", ["Build one", "Upload one"], default="Build one") != "Upload one":
+        spec = workspace.specification(_build())
+    elif upload := st.file_uploader("A specification", "toml"):
+        with session.saved(upload) as path:
+            spec = workspace.specification(path)
+    else:
+        return
+    content, database = spec.model_dump(mode="json", exclude_defaults=True, exclude_none=True), None
+    if spec.calphad.database not in DATABASES:
+        # A name in an uploaded file must not open a file on the server.
+        if not (database := st.file_uploader("Its thermodynamic database", "tdb")):
+            raise DesignError("The specification names a database of its own. Upload that too.")
+    buttons = st.container(horizontal=True)
+    if buttons.button("Launch", type="primary", icon=":material/rocket_launch:"):
+        with own_database(database) as files:
+            jobs.submit("design", describe(content), {"specification": content}, files)
+        session.go("runs")
+    buttons.download_button("Save the specification", tomli_w.dumps(content), "design.toml", on_click="ignore")
+
+
+def describe(spec: dict[str, Any]) -> str:
+    goals = [f"{'high' if o['goal'] == 'max' else 'low'} {label(o['quantity']).lower()}" for o in spec["objectives"]]
+    elements = dict.fromkeys(filter(None, [spec["composition"].get("balance"), *spec["composition"]["elements"]]))
+    return f"{'-'.join(elements)} for {', '.join(goals)}"
+
+
+def _build() -> dict[str, Any]:
+    with st.container(border=True):
+        spec: dict[str, Any] = {"composition": _composition()}
+    with st.container(border=True):
+        spec |= _targets()
+    with st.expander("Routes, settings and phases"):
+        spec |= _making()
+    with st.expander("Search"):
+        one, two, three, four = st.columns(4)
+        spec["search"] = {
+            "population": one.number_input("Population", 4, 1000, 50),
+            "generations": two.number_input("Generations", 1, 20_000, 150),
+            "restarts": three.number_input("Restarts", 1, 100, 1),
+            "seed": four.number_input("Seed", 0, 2**31 - 1),
+            "domain": "explore"
+            if st.checkbox("Allow unvalidated candidates, outside the models' domain")
+            else "trusted",
+        }
+        spec["calphad"] = {
+            "database": one.selectbox("CALPHAD database", DATABASES, format_func=DATABASES.__getitem__),
+            "temperature": two.number_input("Temperature for γ′ (°C)", 1, 2999, 900),
+            "leave_out": three.multiselect("Left out of CALPHAD", spec["composition"]["elements"]),
+        }
+    return spec
+
+
+def _composition() -> dict[str, Any]:
+    symbols, (one, two, three) = sorted(ALLOYABLE), st.columns([4, 1, 1])
+    usual = [symbol for symbol in _USUAL if symbol in session.kept("elements")]
+    elements = one.multiselect("Elements", symbols, usual, key="designed", persist_state="session")
+    rules: dict[str, Any] = {
+        "basis": two.selectbox("Amounts in", ["at", "wt"], format_func=fields.BASES.__getitem__),
+        "balance": three.selectbox("Balance", symbols, None, placeholder="None"),
+        "elements": {},
+    }
+    columns = st.columns(6)
+    for i, symbol in enumerate(symbol for symbol in elements if symbol != rules["balance"]):
+        rules["elements"][symbol] = [
+            columns[i % 6].number_input(
+                f"{symbol} {end} ({rules['basis']}%)",
+                0.0,
+                100.0,
+                usually,
+                format="%g",
+                key=f"{symbol} {end}",
+                persist_state="session",
+            )
+            for end, usually in (("from", 0.0), ("to", 35.0))
+        ]
+    one, two, three = st.columns(3)
+    return rules | {
+        "max_elements": one.number_input("At most this many elements", 1, 30, None, placeholder="Any"),
+        "min_if_present": two.number_input("Least amount, if present (%)", 0.0, 100.0, 0.0, format="%g"),
+        "step": three.number_input("In steps of (%)", 0.0001, 100.0, None, format="%g", placeholder="Fine"),
+    }
+
+
+def _targets() -> dict[str, Any]:
+    workspace = session.workspace()
+    rules = workspace.design_rules()
+    titles = {f"model {name}": session.quantity(name).title for name in fields.held_quantities()}
+    titles |= {f"rule {name}": f"{label(name)} ({unit}), computed" for name, unit in rules.items()}
+    found: dict[str, list[dict[str, Any]]] = {"objectives": [], "constraints": []}
+    for part, heading, usual in (
+        ("objectives", "Objectives", [*list(titles)[:1], "rule density"]),
+        ("constraints", "Limits", []),
+    ):
+        for key in st.multiselect(
+            heading, titles, list(dict.fromkeys(usual)), titles.__getitem__, key=part, persist_state="session"
+        ):
+            (source, _, name), own = key.partition(" "), f"{part} {key}"
+            target: dict[str, Any] = {"quantity": name}
+            title, one, two, three, four, five = st.columns([3, 2, 2, 2, 2, 2], vertical_alignment="bottom")
+            title.text(titles[key])
+            if part == "objectives":
+                goals = {"max": "High", "min": "Low"}
+                target["goal"] = one.selectbox(
+                    "Goal", goals, int(source == "rule" or name == "icorr"), goals.__getitem__, key=own
+                )
+            else:
+                target["min"] = one.number_input("At least", value=None, format="%g", key=f"min {own}")
+                target["max"] = two.number_input("At most", value=None, format="%g", key=f"max {own}")
+            if source == "model":
+                target["of"] = three.selectbox("Of its", _ASPECTS, format_func=_ASPECTS.__getitem__, key=f"of {own}")
+                target["collection"] = fields.collection(four, fields.collections_of(name), f"from {own}")
+                target["model"] = five.selectbox("Model", workspace.model_kinds(), key=f"kind {own}")
+            found[part].append(target)
+    return found
+
+
+def _making() -> dict[str, Any]:
+    vocabulary = session.vocabulary()
+    routes = st.text_area("Routes to choose among, one to a line", placeholder=f"casting\n{fields.ROUTE_EXAMPLE}")
+    settings: dict[str, Any] = fields.named_levels(
+        "Settings", fields.of_role("setting"), "set", "A value, or 200 to 400"
+    )
+    steps = [f"{t.name} {kind}" for t in vocabulary.processes if t.name in routes for kind in ("temperature", "time")]
+    for step in st.multiselect("Open temperatures and times of those routes", steps):
+        if found := step_quantity(step, vocabulary.processes):
+            settings[found[0].name] = st.text_input(show.plain(found[0].title), placeholder="800 to 1100")
+    for name, text in settings.items():
+        value = read_value(text) if text[:1].isdigit() else None
+        if value and value.qualifier == "range" and value.uncertainty is not None and not value.unit:
+            settings[name] = [round(value.number + sign * value.uncertainty, 10) for sign in (-1, 1)]
+    phases, (one, two) = sorted(term.name for term in vocabulary.phases), st.columns(2)
+    return {
+        "processing": {"routes": [line for line in routes.splitlines() if line.strip()]},
+        "settings": {name: level for name, level in settings.items() if level},
+        "phases": {
+            "require": one.multiselect("Required phases", phases),
+            "forbid": two.multiselect("Forbidden phases", phases),
+        },
+        "conditions": fields.named_levels("Test conditions", fields.of_role("condition"), "tested"),
+    }

@@ -1,0 +1,1 @@
+"""Pages that train models and put questions to them."""

@@ -1,0 +1,96 @@
+"""Searching and browsing the records."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from alloyatlas.domain.composition import Composition
+from alloyatlas.domain.errors import InputError
+from alloyatlas.domain.formula import read_formula
+from alloyatlas.domain.record import Record, read_doi
+from alloyatlas.domain.vocabulary import Glossary, Term
+from alloyatlas.kg import search
+from alloyatlas.kg.examples import EXAMPLES
+from alloyatlas.kg.schema import EDGES, LINKS, NODES
+from alloyatlas.kg.search import Filters, Holding, Match
+from alloyatlas.workspace.base import Base
+
+MAX_MATCHES = 100_000
+
+
+def _family(glossary: Glossary[Term], written: str | None) -> list[str]:
+    """A term with all that is a kind of it. One outside the vocabulary stands for itself."""
+    name = glossary.lineage(written)[0] if written else None
+    return [name, *(term.name for term in glossary if name in glossary.lineage(term.name)[1:])] if name else []
+
+
+class Exploring(Base):
+    def search(
+        self,
+        formula: str | None = None,
+        *,
+        within: float = 25,
+        elements: Sequence[str] = (),
+        without: Sequence[str] = (),
+        process: str | None = None,
+        phase: str | None = None,
+        quantity: str | None = None,
+        least: float | None = None,
+        most: float | None = None,
+        doi: str | None = None,
+        collection: str | None = None,
+        limit: int = 200,
+    ) -> list[Match]:
+        """Alloys `within` so many at% of a formula, that have a sample which meets all the other filters.
+
+        A process or phase includes its family's members. `least` and `most` are in the quantity's unit.
+        """
+        if not 1 <= limit <= MAX_MATCHES or (quantity is None and (least, most) != (None, None)):
+            raise InputError(f"A range needs a quantity, and the limit is from 1 to {MAX_MATCHES:,}.")
+        vocabulary = self.vocabulary()
+        Composition.from_amounts(dict.fromkeys(["H", *elements, *without], 1))
+        try:
+            source = read_doi(doi) if doi else None
+        except InputError:
+            source = str(doi).strip().lower()  # a part of one
+        filters = Filters(
+            read_formula(formula).composition if formula else None,
+            within,
+            elements,
+            without,
+            _family(vocabulary.processes, process),
+            _family(vocabulary.phases, phase),
+            vocabulary.quantities[quantity].name if quantity else None,
+            least,
+            most,
+            source,
+            collection,
+        )
+        return self.store.read(search.find_alloys, filters, limit)
+
+    def alloy(self, formula: str) -> list[Record]:
+        """The current records of one alloy."""
+        # Amounts rounded for the alloy's name need not total 100, and may round otherwise once they are made to.
+        found = self.store.read(search.alloy_records, formula)
+        return found or self.store.read(search.alloy_records, read_formula(formula).composition.formula)
+
+    def holdings(self) -> list[Holding]:
+        """How many values there are, by quantity, collection and origin."""
+        return self.store.read(search.holdings)
+
+    def elements(self) -> list[str]:
+        return self.store.read(search.element_symbols)
+
+    def sample(self, quantity: str, collection: str | None = None, *, limit: int = 2000) -> list[Record]:
+        """The records that have a quantity or, past `limit`, a fair sample of them."""
+        return self.store.read(search.some_records, self.vocabulary().quantities[quantity].name, collection, limit)
+
+    def schema(self) -> dict[str, list[str]]:
+        """The properties of each kind of node and edge, by its Cypher pattern."""
+        nodes = {f"(:{label})": list(properties) for label, properties in NODES.items() if "Retired" not in label}
+        current = [link for link in LINKS if "Retired" not in link.source + link.target]
+        return nodes | {f"(:{a})-[:{type_}]->(:{b})": list(EDGES.get(type_, ())) for a, type_, b in current}
+
+    def example_queries(self) -> dict[str, str]:
+        """Cypher by the question that it answers."""
+        return dict(EXAMPLES)

@@ -1,0 +1,131 @@
+"""Long work in processes of its own, one job at a time, which outlives whoever asked for it.
+
+A job is a folder under `jobs/`: its request, its progress and its outcome, each a JSON file that is replaced whole.
+Its supervisor holds a lock there, so a job with no outcome and no lock has died.
+"""
+
+from __future__ import annotations
+
+import json
+import secrets
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from filelock import FileLock, Timeout
+
+from alloyatlas.domain.errors import InputError
+from alloyatlas.workspace.base import Base
+
+KINDS = ("train", "evaluate", "compare", "design", "screen", "suggest")
+MAX_WAITING = 20
+START_SECONDS = 60.0
+
+State = Literal["queued", "running", "done", "failed", "cancelled"]
+
+
+@dataclass(frozen=True)
+class Job:
+    id: str
+    kind: str
+    title: str
+    author: str
+    at: float
+    """Seconds since 1970."""
+    options: dict[str, Any]
+    state: State
+    progress: dict[str, Any]
+    """`share`, from 0 to 1; for a design, also the objectives' `titles` and the `front`."""
+    result: Any = None
+    reason: str = ""
+    """Why it failed."""
+
+    @property
+    def active(self) -> bool:
+        return self.state in ("queued", "running")
+
+
+def put(file: Path, content: object) -> None:
+    draft = file.with_suffix(".part")
+    draft.write_text(json.dumps(content), "utf-8")
+    draft.replace(file)
+
+
+def get(file: Path) -> Any:
+    return json.loads(file.read_text("utf-8")) if file.exists() else None
+
+
+def _supervised(folder: Path) -> bool:
+    try:
+        with FileLock(folder / "lock", timeout=0):
+            return False
+    except Timeout:
+        return True
+
+
+def read_job(folder: Path) -> Job:
+    request, progress = get(folder / "request.json"), get(folder / "progress.json")
+    outcome = get(folder / "outcome.json")
+    if not outcome:
+        starting = not (folder / "started").exists() and time.time() - request["at"] < START_SECONDS
+        alive = starting or _supervised(folder)
+        # It may have ended between the two looks.
+        outcome = get(folder / "outcome.json") or {"state": "running" if progress else "queued"}
+        if not alive and outcome["state"] in ("running", "queued"):
+            outcome = {"state": "failed", "reason": "Its process is gone: it was killed, or the machine restarted."}
+    return Job(folder.name, **request, progress=progress or {}, **outcome)
+
+
+def job_folders(jobs: Path) -> list[Path]:
+    """Oldest first."""
+    return sorted(request.parent for request in jobs.glob("*/request.json"))
+
+
+class Jobs(Base):
+    def submit(self, kind: str, title: str, options: Mapping[str, Any], files: Mapping[str, Path] = {}) -> Job:
+        """Queue a call of `train`, `evaluate`, `compare`, `design`, `screen` or `suggest`, with these options.
+
+        `files` are options that name a file. The job keeps its own copy of each.
+        """
+        if kind not in KINDS:
+            raise InputError(f"A job is one of {', '.join(KINDS)}, not {kind!r}.")
+        if sum(job.active for job in self.jobs()) >= MAX_WAITING:
+            raise InputError(f"{MAX_WAITING} jobs are waiting already. Cancel some, or let them finish.")
+        folder = self.folder.resolve() / "jobs" / f"{time.time_ns():x}{secrets.token_hex(2)}"
+        (folder / "files").mkdir(parents=True)
+        copies = {name: folder / "files" / file.name for name, file in files.items()}
+        for name, copy in copies.items():
+            copy.write_bytes(files[name].read_bytes())
+        options = {**options, **{name: str(copy) for name, copy in copies.items()}}
+        put(
+            folder / "request.json",
+            {"kind": kind, "title": title, "author": self.signer, "at": time.time(), "options": options},
+        )
+        with (folder / "log.txt").open("wb") as log:
+            command = [sys.executable, "-P", "-m", "alloyatlas.workspace.jobs.supervisor", str(folder), self.dask or ""]
+            process = subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+            )
+        threading.Thread(target=process.wait, daemon=True).start()
+        return read_job(folder)
+
+    def jobs(self, limit: int = 50) -> list[Job]:
+        """The latest jobs, newest first."""
+        return [read_job(folder) for folder in job_folders(self.folder / "jobs")[::-1][:limit]]
+
+    def job(self, job: str) -> Job:
+        folder = self.folder / "jobs" / job
+        if not job.isalnum() or not (folder / "request.json").exists():
+            raise InputError(f"There is no job {job!r}.")
+        return read_job(folder)
+
+    def cancel(self, job: str) -> None:
+        """Stop a job. Whatever it was writing to the graph is stored whole or not at all."""
+        if self.job(job).author != self.signer:
+            self._require_curator()
+        (self.folder / "jobs" / job / "cancel").touch()

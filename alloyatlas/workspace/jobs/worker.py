@@ -1,0 +1,88 @@
+"""Does one job, at a low priority, and ends when its supervisor does."""
+
+from __future__ import annotations
+
+import os
+import sys
+import threading
+import time
+from pathlib import Path
+from typing import Any
+
+from alloyatlas.domain.errors import AtlasError
+from alloyatlas.workspace import Workspace
+from alloyatlas.workspace.jobs import get, put
+
+_REPORT_SECONDS = 0.25
+_KEPT_SUGGESTIONS = 500
+
+
+class _Reporter:
+    def __init__(self, file: Path) -> None:
+        self._file, self._last = file, 0.0
+        self._state: dict[str, Any] = {"share": 0, "process": os.getpid()}
+        put(file, self._state)
+
+    def progress(self, done: int, total: int) -> None:
+        self._state["share"] = min(done / total, 1)
+        if time.monotonic() - self._last > _REPORT_SECONDS:
+            self._last = time.monotonic()
+            put(self._file, self._state)
+
+    def watch(self, titles: list[str], front: Any) -> None:
+        self._state |= {"titles": titles, "front": front.tolist()}
+        if len(front):
+            self._state.setdefault("first", self._state["front"])
+
+
+def _perform(workspace: Workspace, kind: str, options: dict[str, Any], reporter: _Reporter) -> Any:
+    if kind == "train":
+        return workspace.train(**options, progress=reporter.progress).id
+    if kind == "design":
+        if database := options.pop("database", None):
+            options["specification"].setdefault("calphad", {})["database"] = database
+        return workspace.design(**options, progress=reporter.progress, watch=reporter.watch).id
+    if kind == "evaluate":
+        return workspace.evaluate(**options, progress=reporter.progress).as_dict()
+    if kind == "compare":
+        from alloyatlas.report.comparison import comparison_figures
+
+        found = workspace.compare(**options, progress=reporter.progress)
+        figures = {title: figure.to_json() for title, figure in comparison_figures(found).items()}
+        return {"label": found.label, "table": found.score_table(), "notes": found.examples.notes, "figures": figures}
+    if kind == "screen":
+        return workspace.screen(**options)
+    links = workspace.suggest_links(**options)
+    suggestions = list(map(vars, links.suggestions[:_KEPT_SUGGESTIONS]))
+    try:
+        merges = workspace.suggest_merges(**options)[:20]
+    except AtlasError:  # The records have phases, and too few routes.
+        merges = []
+    return {"suggestions": suggestions, "checks": links.checks, "merges": merges}
+
+
+def _end_with_supervisor() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
+
+
+def work(folder: Path, dask: str) -> None:
+    threading.Thread(target=_end_with_supervisor, daemon=True).start()
+    if sys.platform != "win32":
+        os.nice(10)
+        # Where Linux shares the processor by session, the session's own niceness is the one that counts.
+        if os.access(group := Path("/proc/self/autogroup"), os.W_OK):
+            group.write_text("10")
+    request = get(folder / "request.json")
+    try:
+        with Workspace(folder.parents[1]) as workspace:
+            workspace.author, workspace.dask = request["author"], dask or None
+            result = _perform(workspace, request["kind"], request["options"], _Reporter(folder / "progress.json"))
+    except (AtlasError, OSError) as error:
+        put(folder / "outcome.json", {"state": "failed", "reason": str(error)})
+    else:
+        put(folder / "outcome.json", {"state": "done", "result": result})
+
+
+if __name__ == "__main__":
+    work(Path(sys.argv[1]), sys.argv[2])
