@@ -2,7 +2,18 @@
 
 import sys
 
-from alloyatlas.cli import asking, curation, dashboard, demo, graph, laboratory, modelling, relations, suggesting  # noqa: F401  (they register their commands)
+from alloyatlas.cli import (  # noqa: F401  (they register their commands)
+    asking,
+    curation,
+    dashboard,
+    demo,
+    drafting,
+    graph,
+    laboratory,
+    modelling,
+    relations,
+    suggesting,
+)
 from alloyatlas.cli.app import app
 from alloyatlas.cli.output import complain
 from alloyatlas.domain.errors import AtlasError

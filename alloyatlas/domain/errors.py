@@ -35,3 +35,7 @@ class ClusterError(AtlasError):
 
 class DesignError(AtlasError):
     """A design specification is malformed or impossible."""
+
+
+class EndpointError(AtlasError):
+    """A language model's endpoint cannot be reached, or gave no usable answer."""

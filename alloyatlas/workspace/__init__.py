@@ -1,6 +1,7 @@
 """The Python API. All that the command line and the dashboard do goes through `Workspace`."""
 
 from alloyatlas.workspace.asking import Asking
+from alloyatlas.workspace.drafting import Drafting
 from alloyatlas.workspace.exploring import Exploring
 from alloyatlas.workspace.jobs import Jobs
 from alloyatlas.workspace.laboratory import Laboratory
@@ -11,5 +12,5 @@ from alloyatlas.workspace.transfer import Transfer
 __all__ = ["Workspace"]
 
 
-class Workspace(Transfer, Exploring, Suggesting, Relations, Asking, Laboratory, Jobs):
+class Workspace(Transfer, Drafting, Exploring, Suggesting, Relations, Asking, Laboratory, Jobs):
     """A graph, with a folder for the models and design runs made from it. Get one from `alloyatlas.open`."""

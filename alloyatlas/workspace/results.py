@@ -1,6 +1,8 @@
 """The types that the workspace returns, in one place for annotations."""
 
 from alloyatlas.design.run import Candidate, DesignRun
+from alloyatlas.domain.polarisation import TafelFit
+from alloyatlas.ingest.papers.drafts import Draft
 from alloyatlas.kg.console import QueryResult
 from alloyatlas.kg.history import Change
 from alloyatlas.kg.provenance import ModelEntry, RunEntry
@@ -22,6 +24,7 @@ __all__ = [
     "Comparison",
     "CompositionMap",
     "DesignRun",
+    "Draft",
     "Evaluation",
     "Explanation",
     "Holding",
@@ -33,6 +36,7 @@ __all__ = [
     "QueryResult",
     "RecordHistory",
     "RunEntry",
+    "TafelFit",
     "TrainedModel",
     "Window",
 ]

@@ -134,12 +134,12 @@ class Transfer(Base):
         if path.suffix.lower() not in (".csv", ".xlsx"):
             if collection:
                 raise InputError("An archive holds the whole graph. Export one collection as .csv or .xlsx.")
-            with _replacing(path) as draft:
+            with replacing(path) as draft:
                 return write_archive(self.store, self.folder, draft)
         records = self.store.read(read_records, collection=collection)
         if not records:
             raise InputError(f"There are no records to export{f' in {collection!r}' if collection else ''}.")
-        with _replacing(path) as draft:
+        with replacing(path) as draft:
             write_table(draft, {"records": record_table(records, self.vocabulary())})
         return len(records)
 
@@ -158,7 +158,7 @@ class Transfer(Base):
             raise InputError(f"{path} exists, and may have been filled in. Name another file.")
         if path.suffix.lower() not in (".xlsx", ".csv"):
             raise InputError("A template is an .xlsx or .csv file.")
-        with _replacing(path) as draft:
+        with replacing(path) as draft:
             write_table(draft, template_sheets(self.vocabulary()))
 
     def _store(self, outcome: Outcome, read_with: Vocabulary, reason: str, *, dry_run: bool) -> ImportReport:
@@ -230,7 +230,7 @@ def _require_same_meaning(read_with: Vocabulary, now: Vocabulary, outcome: Outco
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path) -> Iterator[Path]:
     """A draft that takes `path`'s place only when whole, so that a failed export leaves the last backup intact."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:

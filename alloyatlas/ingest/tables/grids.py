@@ -51,7 +51,7 @@ class Grid:
 
 
 def read_text(path: Path) -> str:
-    _require_size(path)
+    require_size(path)
     content = path.read_bytes()
     encoding = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=MAX_FILE_BYTES)["encoding"]
     try:
@@ -80,7 +80,7 @@ def read_grids(path: Path, recognised: Callable[[list[str]], int]) -> list[Grid]
     return [Grid(_lines(_csv_rows(text, separator)), separator=separator)]
 
 
-def _require_size(path: Path) -> None:
+def require_size(path: Path) -> None:
     if not path.is_file():
         raise InputError(f"There is no file {path}.")
     if path.stat().st_size > MAX_FILE_BYTES:
@@ -150,7 +150,7 @@ def _text(value: object) -> str:
 def _workbook(path: Path) -> list[Grid]:
     import openpyxl
 
-    _require_size(path)
+    require_size(path)
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:

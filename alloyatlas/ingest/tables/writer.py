@@ -18,7 +18,7 @@ def _titled(name: str, quantity: Quantity) -> str:
     return f"{name} ({quantity.unit or '-'})"
 
 
-def _value_cell(measured: Measurement) -> Cell:
+def value_cell(measured: Measurement) -> Cell:
     value, spread = measured.value, measured.uncertainty
     if measured.qualifier == "range" and spread is not None:
         return f"{_plain(value - spread)} to {_plain(value + spread)}"
@@ -51,7 +51,7 @@ def record_cells(record: Record, vocabulary: Vocabulary) -> dict[str, Cell]:
     for measured in record.measurements:
         seen[measured.quantity] += 1
         slot = measured.quantity + (f" #{seen[measured.quantity]}" if seen[measured.quantity] > 1 else "")
-        cells[_titled(f"measurement: {slot}", quantities[measured.quantity])] = _value_cell(measured)
+        cells[_titled(f"measurement: {slot}", quantities[measured.quantity])] = value_cell(measured)
         cells |= {_titled(f"{slot}: {name}", quantities[name]): level for name, level in measured.conditions}
         if measured.origin != record.origin:
             cells[f"{slot}: origin"] = measured.origin

@@ -1,0 +1,59 @@
+"""What a Tafel extrapolation found, with the curve that it was found on."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Series = NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class TafelFit:
+    """Potentials are in mV against `reference`, and current densities in µA/cm²."""
+
+    icorr: float
+    ecorr: float
+    slope: float
+    """The cathodic Tafel slope, in mV a decade, as a positive number."""
+    region: tuple[float, float]
+    """The lowest and highest potential that the line was fitted to."""
+    potential: Series = field(repr=False)
+    current: Series = field(repr=False)
+    """The forward sweep. Cathodic currents are negative."""
+    fitted: tuple[Series, Series] = field(repr=False)
+    """The potentials and cathodic current densities that the line was fitted to."""
+    approximate: bool = False
+    """Whether the region is too short, bent or noisy for icorr to be more than an estimate."""
+    warnings: tuple[str, ...] = ()
+    source: str = ""
+    area: float | None = None
+    """The cm² that the current was divided by; None where the file gives a density."""
+    reference: str | None = None
+    scan_rate: float | None = None
+    """mV/s"""
+
+    @property
+    def decades(self) -> float:
+        return (self.region[1] - self.region[0]) / self.slope
+
+    def line(self, potential: float) -> float:
+        """The current density on the Tafel line."""
+        return self.icorr * math.pow(10, (self.ecorr - potential) / self.slope)
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "icorr": self.icorr,
+            "ecorr": self.ecorr,
+            "reference": self.reference,
+            "slope": self.slope,
+            "region": list(self.region),
+            "decades": self.decades,
+            "area": self.area,
+            "approximate": self.approximate,
+            "warnings": list(self.warnings),
+        }

@@ -1,0 +1,1 @@
+"""Potentiostat files, and the corrosion current and potential that they give."""

@@ -1,0 +1,43 @@
+"""A polarisation curve with its Tafel line, for the curator to judge."""
+
+from html import escape
+
+import numpy as np
+import plotly.graph_objects as go
+
+from alloyatlas.domain.polarisation import TafelFit
+from alloyatlas.domain.text import three_figures
+from alloyatlas.report.page import BLUE, ORANGE, page, paragraphs
+
+
+def tafel_figure(fit: TafelFit) -> go.Figure:
+    figure, ends = go.Figure(), [fit.region[0] - 30, fit.ecorr]
+    figure.add_vrect(*fit.region, fillcolor=ORANGE, opacity=0.1, line_width=0)
+    for name, (x, y), marker in (
+        ("Forward sweep", (fit.potential, np.abs(fit.current)), {"color": BLUE, "size": 3}),
+        ("Cathodic current, as fitted", fit.fitted, {"color": ORANGE, "size": 4}),
+    ):
+        figure.add_scatter(x=x, y=y, name=name, mode="markers", marker=marker)
+    figure.add_scatter(
+        x=ends,
+        y=[fit.line(potential) for potential in ends],
+        name=f"Tafel line, {fit.slope:.0f} mV a decade",
+        mode="lines",
+        line={"color": "black", "width": 1.5, "dash": "dash"},
+    )
+    figure.add_scatter(
+        x=[fit.ecorr],
+        y=[fit.icorr],
+        name=f"icorr {'about ' * fit.approximate}{three_figures(fit.icorr)} µA/cm² at {fit.ecorr:.0f} mV",
+        mode="markers",
+        marker={"color": "black", "size": 11, "symbol": "diamond"},
+    )
+    figure.update_xaxes(title_text=f"Potential (mV vs {escape(fit.reference or 'an unstated reference')})")
+    figure.update_yaxes(title_text="|Current density| (µA/cm²)", type="log", dtick=1, exponentformat="power")
+    return figure.update_layout(height=560, margin={"t": 40}, legend={"orientation": "h", "y": 1.08})
+
+
+def tafel_page(fit: TafelFit) -> str:
+    area = f" The current is divided by {fit.area:g} cm²." if fit.area else ""
+    about = f"The line is fitted from {fit.region[0]:.0f} to {fit.region[1]:.0f} mV.{area}"
+    return page(f"Tafel extrapolation: {fit.source}", [paragraphs([about, *fit.warnings]), tafel_figure(fit)])

@@ -1,0 +1,140 @@
+"""How well records are drafted: `python -m benchmarks.drafting PAPERS_FOLDER`.
+
+The papers and their annotations are those of LitXBench. A drafted (composition, quantity, value) is right if an
+annotation has that quantity, the value within 1 %, and a nominal or measured composition within 1 at% for every
+element. Each annotation is matched once, so a value that is drafted twice counts against precision.
+"""
+
+import json
+import re
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import mean, median
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+import alloyatlas
+from alloyatlas.domain.composition import Composition
+from alloyatlas.domain.errors import InputError
+from alloyatlas.domain.units import convert
+from alloyatlas.ingest.polarisation.tafel import extrapolate
+from benchmarks.common import header, row, scratch
+from tests.support.curves import KINDS, noisy_curve
+from tests.support.printing import LAYOUTS, print_papers
+
+_KINDS = {
+    "vickers_hardness": ("hardness", "HV"),
+    "yield_strength_tension": ("yield_strength", "MPa"),
+    "yield_strength_compression": ("yield_strength", "MPa"),
+    "ultimate_tensile_strength": ("ultimate_strength", "MPa"),
+    "ultimate_compressive_strength": ("ultimate_strength", "MPa"),
+    "fracture_strain_tension": ("elongation", "%"),
+    "fracture_strain_compression": ("elongation", "%"),
+}
+
+
+class Score(NamedTuple):
+    precision: float
+    """Zero for a paper from which nothing was drafted."""
+    recall: float
+
+
+class Annotated(NamedTuple):
+    compositions: list[Composition]
+    quantity: str
+    value: float
+
+
+def annotated(experiments: list[dict[str, Any]]) -> list[Annotated]:
+    found = []
+    for node in (node for experiment in experiments for node in experiment["nodes"] if node["type"] == "material"):
+        formulas = [m["formula"] for m in node["measurements"] if m["type"] == "composition"]
+        amounts = [{symbol: float(n) for symbol, n in re.findall(r"([A-Z][a-z]?)([\d.]+)", f)} for f in formulas]
+        for measured in node["measurements"]:
+            if measured.get("kind") in _KINDS:
+                quantity, unit = _KINDS[measured["kind"]]
+                value = convert(float(str(measured["value"]).lstrip("~<>=≥≤ ")), measured["unit"], unit)
+                found.append(Annotated(list(map(Composition.from_amounts, amounts)), quantity, value))
+    return found
+
+
+def matches(item: dict[str, Any], truth: Annotated) -> bool:
+    if _scored_as(item) != truth.quantity or abs(item["value"] - truth.value) > 0.01 * abs(truth.value):
+        return False
+    mine = alloyatlas.parse(item["formula"]).composition.at_percent
+    others = [composition.at_percent for composition in truth.compositions]
+    return any(all(abs(mine.get(e, 0) - other.get(e, 0)) <= 1 for e in mine | other) for other in others)
+
+
+def _scored_as(item: dict[str, Any]) -> str:
+    """The annotations have one strain at fracture, whether the paper calls it total or plastic."""
+    return str(item["quantity"]).removeprefix("plastic_")
+
+
+def score(values: list[dict[str, Any]], truths: list[Annotated]) -> Score:
+    values = [item for item in values if _scored_as(item) in {quantity for quantity, _ in _KINDS.values()}]
+    if not values or not truths:
+        return Score(0.0, 0.0)
+    pairs = np.array([[matches(item, truth) for truth in truths] for item in values])
+    right = int(pairs[linear_sum_assignment(pairs, maximize=True)].sum())
+    return Score(right / len(values), right / len(truths))
+
+
+def extraction_scores(
+    papers_folder: Path, formats: Sequence[str] = ("Markdown", *LAYOUTS), papers: Sequence[str] | None = None
+) -> dict[str, dict[str, Score]]:
+    """For each format, the score of each paper and their `mean`. The PDF formats need Chromium."""
+    annotations = json.loads((papers_folder / "annotations.json").read_text("utf-8"))
+    sources = [papers_folder / f"{name}.md" for name in papers or annotations]
+    scores = {}
+    with scratch() as workspace, tempfile.TemporaryDirectory() as folder:
+        for form in formats:
+            files = sources if form == "Markdown" else print_papers(sources, Path(folder), form)
+            each = {f.stem: score(workspace.extract(f).values, annotated(annotations[f.stem])) for f in files}
+            scores[form] = each | {"mean": Score(*map(mean, zip(*each.values(), strict=True)))}
+    return scores
+
+
+class Errors(NamedTuple):
+    median: float
+    worst: float
+    """Both relative, of icorr."""
+    worst_ecorr: float
+    """mV"""
+    refused: int
+
+
+def tafel_errors(curves: int = 100) -> dict[str, Errors]:
+    """For each kind of seeded synthetic Butler-Volmer curve."""
+    errors = {}
+    for kind in KINDS:
+        found = []
+        for seed in range(curves):
+            potential, current, icorr, ecorr = noisy_curve(kind, seed)
+            try:
+                fit = extrapolate(potential, current)
+            except InputError:
+                continue
+            found.append((abs(fit.icorr / icorr - 1), abs(fit.ecorr - ecorr)))
+        currents, potentials = zip(*found, strict=True)
+        errors[kind] = Errors(median(currents), max(currents), max(potentials), curves - len(found))
+    return errors
+
+
+def main(papers_folder: Path) -> None:
+    header("Format", "Paper", "Precision", "Recall")
+    for form, scores in extraction_scores(papers_folder).items():
+        for paper, found in scores.items():
+            row([form, paper, *found])
+    print()
+    header("Synthetic curves", "Median icorr error (%)", "Worst (%)", "Worst Ecorr error (mV)", "Refused")
+    for kind, errors in tafel_errors().items():
+        row([kind, 100 * errors.median, 100 * errors.worst, errors.worst_ecorr, errors.refused])
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
