@@ -6,12 +6,13 @@ element. Each annotation is matched once, so a value that is drafted twice count
 """
 
 import json
+import math
 import re
 import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import mean, median
+from statistics import median
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,8 +40,9 @@ _KINDS = {
 
 class Score(NamedTuple):
     precision: float
-    """Zero for a paper from which nothing was drafted."""
+    """Zero if values were there to draft and none was, and NaN if there was none either way."""
     recall: float
+    """NaN for a paper that has no annotation of these quantities. A mean leaves out what is NaN."""
 
 
 class Annotated(NamedTuple):
@@ -78,7 +80,7 @@ def _scored_as(item: dict[str, Any]) -> str:
 def score(values: list[dict[str, Any]], truths: list[Annotated]) -> Score:
     values = [item for item in values if _scored_as(item) in {quantity for quantity, _ in _KINDS.values()}]
     if not values or not truths:
-        return Score(0.0, 0.0)
+        return Score(0.0 if values or truths else math.nan, 0.0 if truths else math.nan)
     pairs = np.array([[matches(item, truth) for truth in truths] for item in values])
     right = int(pairs[linear_sum_assignment(pairs, maximize=True)].sum())
     return Score(right / len(values), right / len(truths))
@@ -95,7 +97,7 @@ def extraction_scores(
         for form in formats:
             files = sources if form == "Markdown" else print_papers(sources, Path(folder), form)
             each = {f.stem: score(workspace.extract(f).values, annotated(annotations[f.stem])) for f in files}
-            scores[form] = each | {"mean": Score(*map(mean, zip(*each.values(), strict=True)))}
+            scores[form] = each | {"mean": Score(*np.nanmean(list(each.values()), axis=0).tolist())}
     return scores
 
 

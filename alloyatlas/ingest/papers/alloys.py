@@ -3,20 +3,29 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
-from alloyatlas.domain.composition import ALLOYABLE, Basis, Composition, stated_basis
+from alloyatlas.domain.composition import ALLOYABLE, Basis
 from alloyatlas.domain.errors import InputError
-from alloyatlas.domain.formula import read_formula
 from alloyatlas.domain.text import key
+from alloyatlas.ingest.papers.authorship import own_alloys
 from alloyatlas.ingest.papers.compositions import tabled_compositions
 from alloyatlas.ingest.papers.document import CITATION, THIS_WORK, Paper
-from alloyatlas.ingest.papers.formulas import AND, NUMBER, Written, composition_of, substituted, written_formulas
+from alloyatlas.ingest.papers.formulas import (
+    AND,
+    NUMBER,
+    Alloy,
+    Written,
+    composition_of,
+    mixed,
+    substituted,
+    written_formulas,
+)
 
 MAX_ALLOYS = 200
+MAX_NAMES = 1000
 
 _RECALL = 40
 """How many sentences back an alloy may have been named, and still be the one meant."""
@@ -32,16 +41,10 @@ _CALLED = re.compile(
     r"(?: (?:as|by|to|the|simply|hereafter|here|referred|denoted|named|alloys?|samples?)\b)*:? [\"“']?"
     rf"({_NAME}(?:[\"”']?{AND}[\"“']?(?!respectively){_NAME}){{0,20}})"
 )
+_ADDED = r"(?:[A-Z][a-z]?[\d.]{0,4}){1,3}"
 _KIND = r"(?:alloy|sample|specimen|HEA|MEA|coating)s?"
 _SHORT = re.compile(rf"(?<![\w.])(?:[A-Z][a-z]?-?{NUMBER}){{1,2}}(?![\w]|\.\d)|\b[A-Z][a-z]?-free\b")
 _ADDITION = re.compile(rf"(?<![\d.])({_LIST}) ?((?:wt|at|mol|vol)\.? ?%) ?(?:of )?((?:[A-Z][a-z]?\d?){{1,3}})(?![\w])")
-
-
-class Alloy(NamedTuple):
-    formula: str
-    composition: Composition
-    remark: str = ""
-    """How the formula was worked out, where the paper does not print it."""
 
 
 class Mention(NamedTuple):
@@ -57,29 +60,31 @@ class Alloys:
         self._series: list[Written] = []
         self._members: dict[tuple[str, float], Alloy] = {}
         self._bases: dict[str, Basis] = {}
-        self._pattern: re.Pattern[str] | None = None
-        self.main: Alloy | None = None
-        """The alloy that the title names and the paper mostly speaks of."""
-        self.own: dict[str, Alloy] = {}
-        """By composition, the most prominent first."""
-        self.varied = False
-        """Whether the paper varies a composition in a way that its formulas do not show."""
         texts = [paper.title, *paper.own_text()]
         for text in texts:
             self._bases |= {w.text: w.basis for w in written_formulas(text) if w.basis and w.text not in self._bases}
         for text in texts:
             self._learn_series(text)
-        self._learn_own(paper)
+        self.own, self.main = own_alloys(paper, self._alloy)
+        self.main = None if self._series else self.main
+        if len(self.own) > MAX_ALLOYS:
+            raise InputError(f"A paper's text may name {MAX_ALLOYS} alloys. Give a list of data to `import`.")
+        self.own |= {alloy.composition.formula: alloy for alloy in self._members.values()}
+        self.varied = any(
+            found[3] not in ("NaCl", "HCl", "HF") and len(re.findall(NUMBER, found[1])) > 1
+            for text in (paper.title, *paper.own_text("abstract", "methods"))
+            for found in _ADDITION.finditer(text)
+        )
+        """Whether the paper varies a composition in a way that its formulas do not show."""
         for text in texts:
             self._learn_names(text)
             self._learn_bracketed(text)
         self._learn_tables(paper)
-        if len(self.own) + len(self._names) > 2 * MAX_ALLOYS:
-            raise InputError(f"A paper may name {MAX_ALLOYS} alloys. Give a table of data to `import`.")
         names = sorted(self._names, key=len, reverse=True)
         spelled = (re.escape(name).replace(r"\ ", " ?") for name in names if not re.fullmatch(r"[\d.]+|[A-Za-z]", name))
         self._pattern = re.compile(rf"(?<![\w.-])(?:{'|'.join(spelled) or '(?!)'})(?![\w]|\.\d)")
-        self._sentences = paper.sentences
+        self._sentences, self._tables = paper.sentences, paper.tables
+        self.mentions = cache(self._mentions)
         self._by_key = {key(name.replace(".", "p")): alloy for name, alloy in self._names.items()}
 
     @property
@@ -99,7 +104,18 @@ class Alloys:
     def is_own(self, alloy: Alloy) -> bool:
         return bool(alloy.remark) or alloy.composition.formula in self.own
 
-    def mentions(self, text: str) -> list[Mention]:
+    def listed(self, count: int) -> list[Alloy] | None:
+        """The paper's alloys in the one order in which its series and tables list that many."""
+        columns: list[Sequence[Alloy | None]] = [list(self._members.values())]
+        columns += [[m.alloy for row in table.rows for m in self.mentions(row[0])] for table in self._tables]
+        orders = {}
+        for column in columns:
+            alloys = {alloy.composition.formula: alloy for alloy in column if alloy}
+            orders[tuple(alloys)] = list(alloys.values())
+        fitting = [order for order in orders.values() if len(order) == count]
+        return fitting[0] if len(fitting) == 1 and count >= max(map(len, orders)) else None
+
+    def _mentions(self, text: str) -> list[Mention]:
         """In order of position. Where names overlap, the first kind found here wins."""
         formulas = list(written_formulas(text))
         series = next((w for w in formulas if w.variable), self._series[0] if len(self._series) == 1 else None)
@@ -116,6 +132,7 @@ class Alloys:
         # "CoCrNi with 2 at.% C" names one alloy, not two.
         if added := [m for m in found if m.alloy and " plus " in m.alloy.remark]:
             found = [m for m in found if not any(_modifies(text, m, other) for other in added)]
+        found = [m._replace(alloy=None) if _is_altered(text, m, found) else m for m in found]
         found = found or [Mention(w.start, w.end, None) for w in formulas]
         return sorted(found, key=lambda mention: mention.start)
 
@@ -161,50 +178,10 @@ class Alloys:
                 if member := self._member(series, amount):
                     self._members[series.text, float(amount)] = member
 
-    def _learn_own(self, paper: Paper) -> None:
-        """An alloy is the paper's own if its title, abstract or methods name it, or its results dwell on it."""
-        weights: dict[str, float] = defaultdict(float)
-        found: dict[str, Alloy] = {}
-        weight = {"abstract": 2.0, "methods": 3.0, "results": 0.5}
-        sentences = [(paper.title, 10.0), *((s.text, weight.get(s.part, 0)) for s in paper.sentences)]
-        claimed: set[str] = set()
-        made: set[str] = set()
-        cited: set[str] = set()
-        for text, worth in sentences:
-            for written in written_formulas(text):
-                other = re.search(r"\b(?:than|compared|reported|previous|such as|e\.g)\b", text[: written.start])
-                tool = re.match(
-                    r" (?:\w+ )?(?:substrate|ball|counter|ring|can|vial|crucible)|\)?[ -](?:based?|system|family)|\)-",
-                    text[written.end :],
-                )
-                if not written.variable and not tool and (alloy := self._alloy(written)):
-                    name = found.setdefault(alloy.composition.formula, alloy).composition.formula
-                    if other or CITATION.search(text):
-                        cited.add(name)
-                        continue
-                    weights[name] += worth
-                    claimed |= {name} if worth > 1 else set()
-                    made |= {name} if worth == weight["methods"] else set()
-        for name in cited - claimed if made else ():  # The methods name the alloys, and this is not among them.
-            weights.pop(name, None)
-        most = max(weights.values(), default=0)
-        self.own = {
-            name: found[name]
-            for name in sorted(weights, key=lambda n: -weights[n])
-            if weights[name] >= min(1.5, most) > 0
-        }
-        first, second = [*sorted(weights.values(), reverse=True), 0, 0][:2]
-        if first > 10 and first > 2 * second and not self._series:
-            self.main = next(iter(self.own.values()))
-        self.own = self.own | {alloy.composition.formula: alloy for alloy in self._members.values()}
-        self.varied = any(
-            found[3] not in ("NaCl", "HCl", "HF") and len(re.findall(NUMBER, found[1])) > 1
-            for text in (paper.title, *paper.own_text("abstract", "methods"))
-            for found in _ADDITION.finditer(text)
-        )
-
     def _name(self, name: str, alloy: Alloy) -> None:
         """A name that the paper gives to two alloys names neither."""
+        if len(self._names) > MAX_NAMES:
+            raise InputError(f"A paper may name {MAX_NAMES:,} samples. Give a table of data to `import`.")
         known = self._names.setdefault(name, alloy)
         if known and known.composition.distance(alloy.composition) > 0.05:
             self._names[name] = None
@@ -268,7 +245,7 @@ class Alloys:
                     self.varied = True
 
     def _named(self, text: str) -> Iterator[Mention]:
-        for found in self._pattern.finditer(text) if self._pattern else ():
+        for found in self._pattern.finditer(text):
             yield Mention(*found.span(), self.labelled(found[0]))
         for found in re.finditer(r"\b(?:[Aa]lloy|[Ss]ample) (?:#|No\. ?)?([A-Z]|\d{1,2})\b", text):
             if alloy := self.labelled(found[1]):
@@ -323,7 +300,7 @@ class Alloys:
                 elif alloy := self._with_share(found[3], float(amount[0]), found[2]):
                     yield Mention(*span, alloy)
                 elif bases:
-                    yield Mention(*span, _mixed(bases[0], amount[0], found[2], found[3]) if len(bases) == 1 else None)
+                    yield Mention(*span, mixed(bases[0], amount[0], found[2], found[3]) if len(bases) == 1 else None)
 
     def _with_share(self, symbol: str, share: float, unit: str) -> Alloy | None:
         shares = [
@@ -333,24 +310,17 @@ class Alloys:
         return fitting[0] if len(fitting) == 1 else None
 
 
+def _is_altered(text: str, mention: Mention, mentions: list[Mention]) -> bool:
+    """`CoCrNi-2Mo`, `CoCrNi + TiC` and `TiC/CoCrNi` are not CoCrNi."""
+    after = re.compile(rf"(?:-| ?[+/] ?)[\d.]*%? ?({_ADDED})(?!\w)").match(text, mention.end)
+    before = re.search(rf"(?<!\w)({_ADDED})[-/]$", text[: mention.start][-12:])
+    if after and any(other.start in range(*after.span()) for other in mentions):
+        return False
+    added = [found[1] for found in (after, before) if found]
+    return any(re.search("[a-z]|^(?:W?C|B|N)$", part) and part != "As" and composition_of(part) for part in added)
+
+
 def _modifies(text: str, base: Mention, added: Mention) -> bool:
     between = text[base.end : added.start]
     joined = re.fullmatch(r"(?: [\w-]+){0,3} (?:with|containing|doped with) | ?[-+/] ?", between)
     return bool(joined) and not re.search(r"\b(?:and|than|compared)\b", between)
-
-
-def _mixed(base: Alloy, amount: str, unit: str, added: str) -> Alloy | None:
-    """None for a share by volume, which needs densities."""
-    basis, share = stated_basis(unit), float(amount) / 100
-    with suppress(InputError):
-        if basis and share < 1:
-            parts = [
-                c.wt_percent if basis == "wt" else c.at_percent
-                for c in (base.composition, read_formula(added).composition)
-            ]
-            amounts = {
-                e: x * weight for part, weight in zip(parts, (1 - share, share), strict=True) for e, x in part.items()
-            }
-            mixed = Composition.from_amounts(amounts, basis)
-            return Alloy(mixed.formula, mixed, f"{base.formula} plus {added}, as {amount} {basis}% of the whole")
-    return None

@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import Any
 
 from alloyatlas.domain.cells import Cell
+from alloyatlas.domain.errors import InputError
 from alloyatlas.domain.phases import read_phases
 from alloyatlas.domain.processing import format_route
 from alloyatlas.domain.quantity import TEXT, Level
@@ -16,7 +18,7 @@ from alloyatlas.domain.vocabulary import Vocabulary
 from alloyatlas.ingest.papers import properties
 from alloyatlas.ingest.papers.alloys import Alloys
 from alloyatlas.ingest.papers.document import Paper
-from alloyatlas.ingest.papers.endpoint import Endpoint, model_findings
+from alloyatlas.ingest.papers.endpoint import MAX_VALUES, Endpoint, model_findings
 from alloyatlas.ingest.papers.properties import CONDITIONS, QUANTITIES, Finding
 from alloyatlas.ingest.papers.prose import prose_findings
 from alloyatlas.ingest.papers.routes import Routes
@@ -43,8 +45,10 @@ def draft_paper(paper: Paper, vocabulary: Vocabulary, endpoint: Endpoint | None 
         findings = _without_repeats(model_findings(paper, endpoint, alloys, skips))
     else:
         tabled = table_findings(paper, alloys, routes, skips)
-        findings = _without_repeats([*tabled, *prose_findings(paper, alloys, routes, skips)])
-        findings = _only_vickers(findings, paper)
+        findings = list(islice(chain(tabled, prose_findings(paper, alloys, routes, skips)), MAX_VALUES + 1))
+        if len(findings) > MAX_VALUES:
+            raise InputError(f"A paper may give {MAX_VALUES:,} values. Give a table of data to `import`.")
+        findings = _only_vickers(_without_repeats(findings), paper)
         _add_methods(findings, paper, routes, structures(paper, alloys, routes, vocabulary.phases), vocabulary)
     for finding in findings:
         finding.conditions = {
@@ -54,7 +58,8 @@ def draft_paper(paper: Paper, vocabulary: Vocabulary, endpoint: Endpoint | None 
         }
     notes = skips.notes()
     if routes.steps and not endpoint:
-        notes.insert(0, f"The methods name these steps: {format_route(tuple(routes.steps))}.")
+        quoted = " ".join(routes.evidence)[:1500]
+        notes.insert(0, f"The paper names these steps: {format_route(tuple(routes.steps))}. They are from: {quoted}")
     if doubted := sum(any(remark.startswith("check") for remark in finding.remarks) for finding in findings):
         notes.append(f"The notes column says what to check for {doubted} of the values.")
     drafted = {finding.alloy.composition.formula for finding in findings}

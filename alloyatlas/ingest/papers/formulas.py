@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -40,6 +41,13 @@ class Written(NamedTuple):
     variable: str = ""
     varies: str = ""
     """The element whose amount is the variable."""
+
+
+class Alloy(NamedTuple):
+    formula: str
+    composition: Composition
+    remark: str = ""
+    """How the formula was worked out, where the paper does not print it."""
 
 
 def composition_of(text: str, basis: Basis | None = None) -> Composition | None:
@@ -89,23 +97,15 @@ def _subscripted(text: str) -> list[tuple[int, int, str]]:
 
 
 def _continues(earlier: str, gap: str, piece: str) -> bool:
-    before, after = (re.findall(_SYMBOL, part) for part in (earlier, piece))
-    if (
-        set(before) & set(after)
-        or {earlier, piece} & _WORDS
-        or (piece.isupper() and not re.search(r"\d", piece))
-        or len(earlier) > 100
-    ):
+    before, after = (set(re.findall(_SYMBOL, part)) for part in (earlier, piece))
+    numbered = bool(re.search(r"[\dxy]", piece))
+    if before & after or {earlier, piece} & _WORDS or (piece.isupper() and not numbered) or len(earlier) > 100:
         return False
     if gap == "-":  # (CoFeNi)86-Al7Ti7
         return bool(re.search(r"\)\d+$", earlier))
-    return bool(re.search(r"[\dxy]\)?$", earlier)) or (
-        len(after) == 1
-        and not re.search(r"\d", earlier)
-        and len(piece) <= 2 < 4 + len(before)
-        and piece[1:].islower()
-        and len(before) < 9
-    )
+    # Two whole alloys side by side stay two, and CoCrNi TiC is an alloy and its carbide.
+    whole = _is_alloy(earlier) and (_is_alloy(piece) or (len(after) > 1 and not numbered))
+    return bool(re.search(r"[\dxy]\)?$", earlier)) or not whole
 
 
 def _is_alloy(formula: str) -> bool:
@@ -145,3 +145,20 @@ def substituted(series: str, variable: str, value: float) -> str:
         return re.sub(rf"-0{_SYMBOL}", "", series.replace(f"-{variable}", f"-{value:g}"))
     formula = re.sub(rf"\(({_VARYING})\)(?:/(\d))?|(?<!D)({_VARYING})", amount, series)
     return re.sub(rf"{_SYMBOL}0(?![\d.])", "", formula)
+
+
+def mixed(base: Alloy, amount: str, unit: str, added: str) -> Alloy | None:
+    """An alloy with a share of the whole added. None for a share by volume, which needs densities."""
+    basis, share = stated_basis(unit), float(amount) / 100
+    with suppress(InputError):
+        if basis and share < 1:
+            parts = [
+                c.wt_percent if basis == "wt" else c.at_percent
+                for c in (base.composition, read_formula(added).composition)
+            ]
+            amounts = {
+                e: x * weight for part, weight in zip(parts, (1 - share, share), strict=True) for e, x in part.items()
+            }
+            whole = Composition.from_amounts(amounts, basis)
+            return Alloy(whole.formula, whole, f"{base.formula} plus {added}, as {amount} {basis}% of the whole")
+    return None

@@ -65,6 +65,7 @@ def plain(text: str) -> str:
     text = tidy(text.replace("◦", "°").replace("∘", "°").replace("∼", "~").replace("⋅", "·")).replace("--", "-")
     text = _SCRIPT.sub(_script, re.sub(r"(?<=\}) (?=[A-Z][a-z]? ?_\{)", "", text))
     text = re.sub(r"(?<=\d) ?(?:° ?|o)C\b", " °C", text)
+    text = re.sub(r"^- (?=\d)|(?<![\dV] )(?<!\S)- (?=[\d.]{1,8}(?: ?± ?[\d.]{1,8})? ?m?V)", "-", text)
     text = re.sub(r"(?<=\d)(?=(?:[MG]Pa|HV|Hv)\b)", " ", text)
     return re.sub(r" (?=[,;)]|\.(?!\d))|(?<=\() ", "", text)
 

@@ -144,9 +144,12 @@ def measure(name: str, written: str, unit: str, scale: float = 1.0) -> tuple[Val
             spread = value.uncertainty and float(f"{value.uncertainty * factor:.6g}")
             low, high = measured.usual or (1e-3, 1e5)
             digits = re.search(r"[\d,]+(\.\d+)?", written)
-            if low <= number <= high and digits and (shown := float(digits[0].replace(",", "") or 0)):
+            if low <= number <= high and digits:
+                shown = float(digits[0].replace(",", "") or 0)
                 step = 10.0 ** (1 - len(digits[1] or "."))
-                return Value(number, spread, value.qualifier, measured.unit), abs(number) / shown * step / 2
+                return Value(number, spread, value.qualifier, measured.unit), (
+                    abs(number) / shown if shown else factor
+                ) * step / 2
     return None
 
 

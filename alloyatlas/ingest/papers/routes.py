@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 from typing import NamedTuple
 
 from alloyatlas.domain.processing import Step, format_route
@@ -27,31 +28,11 @@ _SEVERAL = re.compile(
     r"various|respectively"
 )
 _MAKING = {"casting", "powder metallurgy", "additive manufacturing", "coating"}
-_LOOSE = {
-    "held",
-    "heated",
-    "powder",
-    "arc",
-    "crucible",
-    "deposited",
-    "drawn",
-    "deformed",
-    "cooled",
-    "cooling",
-    "coating",
-    "coated",
-}
-_LOOSE |= {
-    "copper mould",
-    "copper mold",
-    "equilibrium state",
-    "equilibrated",
-    "deposition",
-    "working",
-    "other",
-    "recrystallized",
-    "recrystallised",
-}
+_LOOSE = re.compile(
+    r"held|heated|powder|arc|crucible|deposit(?:ed|ion)|drawn|deformed|cool(?:ed|ing)|coat(?:ed|ing)|working|other|"
+    r"copper mou?ld|equilib.*|recrystalli[sz]ed"
+)
+"""Synonyms that name a process in a table of records, but mostly something else in a paper."""
 _TESTING = re.compile(
     r"\b(?:TEM|SEM|XRD|EBSD|DSC|polish|etch|diffract|microscop|tests?\b|melting (?:point|temperature))"
 )
@@ -72,7 +53,7 @@ class Routes:
             for term in processes
             if "atmosphere" not in processes.lineage(term.name)
             for spelling in (term.name, *term.synonyms)
-            if spelling.isascii() and not spelling.isupper() and spelling not in _LOOSE
+            if spelling.isascii() and not spelling.isupper() and not _LOOSE.fullmatch(spelling)
         }
         text = " ".join(paper.own_text())
         # An acronym counts only as the paper defines it: AC is as-cast in one paper and air-cooled in the next.
@@ -91,23 +72,16 @@ class Routes:
             if not CITATION.search(sentence) and not _TESTING.search(sentence):
                 self._learn(sentence)
         # With no heat treatment in the paper, a temperature can only be that of a test.
-        treated = HEATED.search(text)
-        self._hot_tests = (
-            not treated
-            or any(
-                re.search(r"(?i)tensi|compress|\btest", sentence)
-                and (
-                    re.search(r"(?i)(?:high|elevated|cryogenic|different|various)[ -]temperature", sentence)
-                    or any(abs(celsius(t) - 25) > 10 for t in TEMPERATURE.finditer(HEATED.sub("", sentence)))
-                )
-                for sentence in methods
-            )
-            or not methods
-        )
+        self._hot_tests = not HEATED.search(text) or not methods or any(map(_tells_of_hot_tests, methods))
 
     def _learn(self, sentence: str) -> None:
-        for _, end, step in self._steps(sentence, {}):
+        for start, end, step in self._steps(sentence, {}):
             family = set(self._processes.lineage(step.process))
+            spoken_of = "heat treatment" in family and not re.search(r"\d|ed\b", sentence[start:end])
+            if re.search(r"(?i)\b(?:no|not|without)\b", sentence[:start][-30:]) or (
+                spoken_of and not _SEVERAL.search(sentence, end)
+            ):
+                continue
             if "heat treatment" in family and _SEVERAL.search(sentence, end):
                 self.branches, step = True, Step(step.process)
             covered = [s for s in self.steps if step.process in self._processes.lineage(s.process)]
@@ -195,27 +169,28 @@ class Routes:
 
     def route(self, state: str, *, alike: bool) -> str:
         """A sample's whole route. Unless all were made `alike`, only the steps that must precede its state."""
-        lineages = [set(self._processes.lineage(step.process)) for step in self.steps]
         if alike and not state:
             return format_route(tuple(self.steps))
-        first = self._processes.lineage(re.split(r" at | for |;", state)[0]) if state else ("",)
-        named = [i for i, lineage in enumerate(lineages) if first[0] in lineage or self.steps[i].process in first]
-        making = next((i for i, lineage in enumerate(lineages) if not lineage & _MAKING), len(lineages))
-        if not named or set(first) & _MAKING:
-            same = [i for i in range(making) if not set(first) & _MAKING or first[-1] in lineages[i]]
-            # Conventional and directional casting, say, are alternatives and not steps of one route.
-            kept = (
-                same
-                if not set(first) & _MAKING
-                else [i for i in same if "melting" in lineages[i]]
-                if first[-1] == "casting"
-                else same[:0]
-            )
-            steps = [self.steps[i] for i in kept if self.steps[i].process != first[0]]
+        lineage = self._processes.lineage
+        own = lineage(re.split(r" at | for |;", state)[0])
+        same = [at for at, step in enumerate(self.steps) if own[0] in lineage(step.process) or step.process in own]
+        if own[-1] in _MAKING:
+            # Two ways of casting, say, are alternatives and not steps of one route. Both start with the melting.
+            steps = [step for step in self.steps if own[-1] == "casting" and "melting" in lineage(step.process)]
+        elif same:
+            steps = self.steps[: same[-1]]
         else:
-            steps = self.steps[: named[-1]]
-            steps = [step for step, lineage in zip(steps, lineages, strict=False) if first[0] not in lineage]
+            steps = list(takewhile(lambda step: lineage(step.process)[-1] in _MAKING, self.steps))
+        named = {re.split(r" at | for ", part)[0] for part in state.split("; ")}
+        steps = [step for step in steps if step.process not in named]
         return "; ".join(filter(None, [format_route(tuple(steps)), state]))
+
+
+def _tells_of_hot_tests(sentence: str) -> bool:
+    """Or of cold ones: of any that were not at room temperature."""
+    stated = any(abs(celsius(found) - 25) > 10 for found in TEMPERATURE.finditer(HEATED.sub("", sentence)))
+    implied = re.search(r"(?i)(?:high|elevated|cryogenic|different|various)[ -]temperature", sentence)
+    return bool(re.search(r"(?i)tensi|compress|\btest", sentence) and (stated or implied))
 
 
 def _squeezed(text: str) -> str:
