@@ -33,7 +33,7 @@ _LIST = rf"{NUMBER}(?:{AND}{NUMBER}){{0,30}}"
 _VARIABLE = re.compile(rf"\b([xyXY])(?: values?)?(?: ?= ?| (?:of|is|was|were) )({_LIST})(?![\d.]*\d| ?(?:-|to|~) ?\d)")
 _SWEEP = re.compile(
     rf"\b(?:[xy]|[A-Z][a-z]? content)\b(?: \w+){{0,3}} from (?:[xy] ?= ?)?({NUMBER}) to (?:[xy] ?= ?)?({NUMBER})"
-    rf"(?![\d.]| ?(?:[MG]Pa|HV|%))"
+    rf"(?!\.?\d| ?(?:[MG]Pa|HV|%))"
 )
 _NAME = r"[A-Za-z0-9#][\w.#+-]{0,24}(?<![.-])"
 _CALLED = re.compile(

@@ -12,7 +12,7 @@ from alloyatlas.domain.errors import InputError
 from alloyatlas.domain.record import read_doi
 from alloyatlas.ingest.papers.markup import plain
 
-MAX_CHARACTERS = 1_000_000
+MAX_CHARACTERS = 500_000
 MAX_CELLS = 20_000
 MAX_SENTENCE = 1500
 """A longer run of text with no full stop is not prose, and is passed over."""

@@ -53,8 +53,8 @@ def value_groups(text: str) -> list[Group]:
     for found in _VALUE.finditer(text):
         before = text[max(0, found.start() - 12) : found.start()]
         written = re.sub(r",(?=\d\d?$)", ".", found["figure"]) + (f" ± {found['spread']}" if found["spread"] else "")
-        leading = re.search(r"(?<!\d )\b(H[Vv][\d.]*) ?= ?$", before)  # HV30 = 485
-        unit = found["unit"] or (leading[1] if leading else "")
+        leading = re.search(r"(?<!\d )\b(H[Vv][\d.]*)(?: ?= ?| )$", before)  # HV30 = 485, HV 485
+        unit = found["unit"] or (leading[1] if leading and re.fullmatch(r"\d{3,4}\b.*", written) else "")
         figure = Figure(*found.span(), "~" * bool(found["about"]) + written, unit)
         if groups and _JOINED.fullmatch(text, groups[-1][-1].end, figure.start):
             groups[-1].append(figure)
@@ -123,6 +123,8 @@ class Statement:
         if bare_unit(figure.unit) in ("HV", "VHN"):
             return Named(0, 0, "hardness")
         fitting = [named for named in self.names if fits(named.quantity, figure.unit)]
+        if equated := re.search(r" ?= ?$", self.text[: figure.start]):  # "k = 494 MPa" is of k, whatever came before.
+            return next((named for named in fitting if 0 <= equated.start() - named.end <= 1), None)
         for named in fitting:  # "21% compressive strain"
             if re.fullmatch(r" (?:of |in )?(?:tensile |total )?", self.text[figure.end : named.start]):
                 return named

@@ -21,9 +21,11 @@ SOURCE = re.compile(r"(?i)(?:refs?\b|references?|sources?|literature)")
 
 _SYMBOLS = {
     "elongation": r"[εδAe]\d{0,2}|(?i:strain|elong\.?|e[ft])",
+    "yield_strength": "Yield",
+    "ultimate_strength": "Ultimate|Tensile|Maximum",
     "youngs_modulus": "E",
     "density": "ρ ?(?:exp)?",
-    "hardness": r"H[Vv](?: ?[\d.]+)?|VHN",
+    "hardness": r"H[Vv](?: ?[\d.]+)?|VHN|H(?= ?[(\[/]H[Vv])",
 }
 _SETTING = re.compile(
     r"(?i:\btemp(?:eratures?)?\b|\btime|duration|strain rate|\bload\b|content|reduction|\bpass(?:es)?\b|power|speed)|"

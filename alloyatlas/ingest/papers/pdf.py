@@ -22,7 +22,7 @@ from alloyatlas.domain.errors import InputError
 from alloyatlas.ingest.papers.document import CAPTION, MAX_CHARACTERS, Block, Heading, Table
 from alloyatlas.ingest.tables.grids import require_size
 
-MAX_PAGES = 200
+MAX_PAGES = 100
 
 # pdfminer logs each oddity of a font or a colour, none of which matters to the text.
 logging.getLogger("pdfminer").setLevel(logging.ERROR)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from alloyatlas.domain.errors import InputError
 from alloyatlas.ingest.papers import properties
 from alloyatlas.ingest.papers.alloys import Alloy, Alloys, Mention
 from alloyatlas.ingest.papers.document import CITATION, THIS_WORK, Paper
@@ -12,6 +13,8 @@ from alloyatlas.ingest.papers.grammar import TIED, Figure, Group, Span, Statemen
 from alloyatlas.ingest.papers.properties import INFERRED, OTHER, PREDICTED, STRENGTH, TEMPERATURE, Finding
 from alloyatlas.ingest.papers.routes import HEATED, Routes
 from alloyatlas.ingest.papers.skips import Skip, Skips
+
+MAX_NUMBERS = 5000
 
 _VAGUE = re.compile(
     r"(?:\b(?:above|over|below|under|than|exceed\w*|excess of|almost|nearly|beyond|at least|within|between|every|"
@@ -36,8 +39,11 @@ _UNSTATED = re.compile(r"(?i)\b(?:cryogenic|elevated|high|low|liquid.nitrogen)[ 
 
 
 def prose_findings(paper: Paper, alloys: Alloys, routes: Routes, skips: Skips) -> Iterator[Finding]:
+    count = 0
     for number, sentence in enumerate(paper.sentences):
         if groups := value_groups(sentence.text):
+            if (count := count + sum(map(len, groups))) > MAX_NUMBERS:
+                raise InputError(f"A paper's text may have {MAX_NUMBERS:,} numbers with units; this has more.")
             reader = _Reader(paper, number, Statement(sentence.text, groups), alloys, routes)
             for group in groups:
                 for figure in group:
@@ -124,7 +130,7 @@ class _Reader:
         mentions = [mention for mention in self.mentions if self.statement.side(mention.start) == side]
         alloy, inferred = None, False
         if chosen := self.statement.choose(mentions, group, figure):
-            alloy = chosen.alloy
+            alloy = None if self._is_taken(chosen, mentions, group, figure) else chosen.alloy
         elif side and not self.routes.states(self.text[side.start : side.stop]):
             alloy = None
         elif alloys.only and all(mention.alloy and alloys.is_own(mention.alloy) for mention in mentions):
@@ -136,6 +142,16 @@ class _Reader:
         if not alloys.is_own(alloy) and (side or alloys.only):
             raise Skip("quoted")
         return alloy, inferred
+
+    def _is_taken(self, chosen: Mention, mentions: list[Mention], group: Group, figure: Figure) -> bool:
+        """In `A has 300 MPa, and more Al raises it to 500 MPa`, the second value is of some other alloy."""
+        if self.alloys.only or self.routes.states(self.text) or TEMPERATURE.search(self.text):
+            return False
+        quantities = self.statement.quantities
+        earlier = [(g, f) for g in self.statement.groups for f in g if f.start < group[0].start]
+        return any(
+            quantities[f] == quantities[figure] and self.statement.choose(mentions, g, f) == chosen for g, f in earlier
+        )
 
     def _implied(self, group: Group, figure: Figure) -> Alloy | None:
         run = self.statement.run(group, figure)

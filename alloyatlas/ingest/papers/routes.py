@@ -65,14 +65,18 @@ class Routes:
         self.steps: list[Step] = []
         """What the methods tell, in order. A step that was done in several ways has no temperature or time."""
         self.evidence: list[str] = []
-        self.branches = False
-        """Whether the samples were not all made alike."""
+        self._varied: list[str] = []
         methods = paper.own_text("methods")
         for sentence in methods or paper.own_text("abstract") or paper.own_text():
             if not CITATION.search(sentence) and not _TESTING.search(sentence):
                 self._learn(sentence)
         # With no heat treatment in the paper, a temperature can only be that of a test.
         self._hot_tests = not HEATED.search(text) or not methods or any(map(_tells_of_hot_tests, methods))
+
+    @property
+    def branches(self) -> bool:
+        """Whether the methods say that the samples were not all treated alike."""
+        return bool(self._varied)
 
     def _learn(self, sentence: str) -> None:
         for start, end, step in self._steps(sentence, {}):
@@ -82,8 +86,9 @@ class Routes:
                 spoken_of and not _SEVERAL.search(sentence, end)
             ):
                 continue
-            if "heat treatment" in family and _SEVERAL.search(sentence, end):
-                self.branches, step = True, Step(step.process)
+            if family & {"heat treatment", "sintering"} and _SEVERAL.search(sentence, end):
+                step = Step(step.process)
+                self._varied += [step.process] * (step.process not in self._varied)
             covered = [s for s in self.steps if step.process in self._processes.lineage(s.process)]
             if not covered or (step.temperature and step not in covered):
                 self.steps = [s for s in self.steps if s.process not in family or s.temperature] + [step]
@@ -96,7 +101,7 @@ class Routes:
             for last in range(min(len(words), at + 5) - 1, at - 1, -1):
                 start, end = words[at].start(), words[last].end()
                 if name := self._spellings.get(_squeezed(text[start:end])) or acronyms.get(text[start:end]):
-                    if not re.match(r" (?:twins?|point|temperatures? (?:of the|\()|defects?|direction)", text[end:]):
+                    if not re.match(r" (?:twins?|point|temperatures? of the|defects?|direction)", text[end:]):
                         found.append((start, end, name))
                     at = last
                     break
@@ -160,6 +165,7 @@ class Routes:
             or _DURATION.search(label)
             or not (self._hot_tests or tested or re.search(r"(?i)temperatures|\btests\b", caption))
         ):
+            held = held or self._varied[: len(self._varied) == 1]
             return f"{held[0] if held else 'heat treatment'} at {label}"
         return ""
 

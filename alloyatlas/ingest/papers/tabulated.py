@@ -79,6 +79,7 @@ class _Reader:
         self.cells = labelled_cells(table.rows)
         texts = {label.text for cell in self.cells for label in cell.labels}
         self.named = {named.quantity for text in texts for named in named_quantities(text)}
+        self.named |= set(filter(None, map(symbol_quantity, texts)))
         self.compared = any(map(THIS_WORK.search, texts))
         self.titled = any(self._quantity(cell.labels) for cell in self.cells)
         """Whether any label names a quantity. If none does, the caption may."""
@@ -160,7 +161,7 @@ class _Reader:
                 if not power and text is not self.caption and re.search(r"[×x*] ?10|10\^", text):
                     break  # "i × 10^6 (A/cm²)" is printed for both a million and a millionth.
                 return found[-1]["unit"], 10.0 ** int(power or 0)
-        if name == "hardness" and "vicker" in f"{heading.text} {self.caption}".lower() and "(" not in heading.text:
+        if name == "hardness" and "vicker" in f"{heading.text} {self.caption}".lower() and not has_own:
             return "HV", 1.0
         raise Skip("unit")
 
