@@ -34,6 +34,8 @@ def extract(
             paper, out, endpoint=endpoint, model=model, timeout=timeout, overwrite=overwrite
         )
     if wants_json(context, as_json):
+        for note in draft.notes:
+            say(note, stderr=True)
         return emit(draft.values)
     if draft.values:
         table(

@@ -40,4 +40,6 @@ def tafel_figure(fit: TafelFit) -> go.Figure:
 def tafel_page(fit: TafelFit) -> str:
     area = f" The current is divided by {fit.area:g} cm²." if fit.area else ""
     about = f"The line is fitted from {fit.region[0]:.0f} to {fit.region[1]:.0f} mV.{area}"
+    if not np.isin(fit.fitted[1], -fit.current).all():
+        about += " The fitted points lie above the curve by what the anodic reaction and diffusion take from it."
     return page(f"Tafel extrapolation: {fit.source}", [paragraphs([about, *fit.warnings]), tafel_figure(fit)])

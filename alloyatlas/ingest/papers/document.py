@@ -38,6 +38,7 @@ _PARTS: dict[Part, str] = {
 }
 _STOP = re.compile(r"(?<=[.!?])(?: ?\[[\d, -]{1,40}\])? (?=[A-Z(]|\d\. )")
 _SHORTENED = re.compile(r"(?:\b(?:Figs?|Refs?|Eqs?|al|vs|No|ca|approx|e\.g|i\.e|Tab|wt|Ltd|Co|Inc)|Table \d+)\.$")
+_LEGEND = re.compile(r"(?:Fig(?:ure|\.)|Table) ?S?\d+(?:[.:]| [^a-z])|Keywords")
 _LISTED_WORK = re.compile(r"\[?\d{1,3}[.\]]? [A-Z][\w'-]+,? [A-Z]\..*\b(?:19|20)\d\d\b")
 
 
@@ -179,12 +180,12 @@ def _add(prose: list[tuple[Part, str]], part: Part, text: str) -> None:
     if text[0].islower() or re.match(r"\d+(?:\.\d+)? ?(?:%|[MG]Pa|HV|°C)", text):
         for back in range(len(prose) - 1, max(-1, len(prose) - 5), -1):
             where, earlier = prose[back]
-            if not re.match(r"Fig|Table", earlier) and len(earlier) > 60:
+            if not _LEGEND.match(earlier) and len(earlier) > 60:
                 if where == part and not earlier.endswith((".", ":")) and len(earlier) < 20_000:
                     prose[back] = where, f"{earlier} {text}"
                     return
                 break
-    elif prose and prose[-1][0] == part and _breaks_off(prose[-1][1]) and not re.match("Fig|Table", text):
+    elif prose and prose[-1][0] == part and _breaks_off(prose[-1][1]) and not _LEGEND.match(text):
         prose[-1] = part, f"{prose[-1][1]} {text}"
         return
     prose.append((part, text))
@@ -192,7 +193,7 @@ def _add(prose: list[tuple[Part, str]], part: Part, text: str) -> None:
 
 def _breaks_off(text: str) -> bool:
     unfinished = re.search(r" [a-z]+$|,$", text[-20:])
-    return bool(unfinished) and 60 < len(text) < 20_000 and not re.match("Fig|Table|Keywords", text)
+    return bool(unfinished) and 60 < len(text) < 20_000 and not _LEGEND.match(text)
 
 
 def _sentences(text: str) -> Iterator[str]:

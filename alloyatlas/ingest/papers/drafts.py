@@ -201,7 +201,8 @@ def _table(findings: list[Finding], doi: str | None) -> list[list[Cell]]:
         sources: dict[str, list[str]] = {}
         for finding in row:
             name = finding.quantity.name
-            cells[title(name)] = value_cell(Measurement(name, *finding.value[:3]))
+            cell = value_cell(Measurement(name, *finding.value[:3]))
+            cells[title(name)] = int(cell) if isinstance(cell, float) and cell.is_integer() else cell
             cells |= {title(condition): level for condition, level in finding.conditions.items()}
             sources.setdefault(finding.evidence, []).append(name.replace("_", " "))
         remarks = dict.fromkeys(

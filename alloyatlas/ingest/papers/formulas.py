@@ -93,7 +93,8 @@ def _subscripted(text: str) -> list[tuple[int, int, str]]:
         ):
             end, written = end + amount.end(), written + amount[1]
         runs.append((start, end, written))
-    return runs
+    # "Fe Co Cr Ni" with no amount is a list of elements.
+    return [run for run in runs if text.count(" ", *run[:2]) < 2 or not run[2].isalpha()]
 
 
 def _continues(earlier: str, gap: str, piece: str) -> bool:

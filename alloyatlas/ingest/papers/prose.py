@@ -148,7 +148,11 @@ class _Reader:
         if self.alloys.only or self.routes.states(self.text) or TEMPERATURE.search(self.text):
             return False
         quantities = self.statement.quantities
-        earlier = [(g, f) for g in self.statement.groups for f in g if f.start < group[0].start]
+        side = self.statement.side
+        groups = [
+            g for g in self.statement.groups if g[0].start < group[0].start and side(g[0].start) == side(figure.start)
+        ]
+        earlier = [(g, f) for g in groups for f in g]
         return any(
             quantities[f] == quantities[figure] and self.statement.choose(mentions, g, f) == chosen for g, f in earlier
         )

@@ -65,7 +65,9 @@ class _Column:
 def read_curve(path: Path, potential_unit: str | None = None, current_unit: str | None = None) -> Curve:
     """The units are for columns whose headings give none. They are never guessed."""
     grids = [grid for grid in read_grids(path, _recognised) if grid.lines and not grid.hidden]
-    if len(grids) != 1:
+    if not grids:
+        raise InputError(f"{path.name} is empty.")
+    if len(grids) > 1:
         raise InputError(f"{path.name} has {len(grids)} sheets with data. Keep one curve to a file.")
     lines = grids[0].lines
     if len(lines) > MAX_POINTS:
@@ -146,7 +148,7 @@ def _header(above: list[Line]) -> list[_Column] | None:
         below = above[at + 1].cells if at + 1 < len(above) else []
         units = below if any(is_unit_cell(cell[:100]) for cell in below if cell) else []
         headings = [
-            f"{name} ({unit.strip('()[]')})" if unit else name
+            f"{name} ({unit.strip('()[]')})" if unit.strip("-") and unit not in name else name
             for name, unit in zip_longest(above[at].cells, units, fillvalue="")
         ]
         columns = [_column(index, heading[:200]) for index, heading in enumerate(headings)]

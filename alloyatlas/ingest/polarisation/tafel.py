@@ -6,6 +6,7 @@ the anodic reaction nor diffusion matters. To find that region, the branch is fi
     |i| = icorr · (x / (1 - f + f·x) - 10^(-η/ba)),   x = 10^(η/bc),   η = Ecorr - E,   f = icorr / limiting current
 
 from Ecorr down to where this stops fitting, which keeps a second reaction, such as hydrogen evolution, out.
+What remains of the anodic current and of diffusion within the region is taken out before the line is drawn.
 """
 
 from __future__ import annotations
@@ -72,7 +73,7 @@ def extrapolate(potential: Series, current: Series, region: tuple[float, float] 
         kinetics = _kinetics(over, size)
         start, end = _region(kinetics, over)
         # Near Ecorr the anodic reaction cancels part of the cathodic current, and on a passive metal far from it too.
-        size = size + kinetics.oxidation(over)
+        size = (size + kinetics.oxidation(over)) / kinetics.diffusion(np.minimum(over, end))
         if kinetics.doubt > 0.1:
             doubts.append(f"the scatter leaves a standard error of {kinetics.doubt:.0%}")
         if (held := 1 - kinetics.diffusion(np.array(end))) > 2 * _BEND:
@@ -138,8 +139,8 @@ def _kinetics(over: Series, size: Series) -> _Kinetics:
     assert found
     if found.misfit > 0.3:
         _refuse("the current is too noisy, or does not rise steadily below Ecorr")
-    if found.limited > 0.5:
-        _refuse("diffusion limits the current from Ecorr on")
+    if found.limited > 0.25:
+        _refuse("the current levels off on a diffusion plateau at under four times icorr")
     return found
 
 
