@@ -69,27 +69,34 @@ def alloy(key: str, value: str = "", **options: Any) -> tuple[str, str | None, R
     hint = "Al0.5CoCrFeNi, Ti-6Al-4V or IN718"
     written = left.text_input("Alloy", value, key=key, placeholder=hint, persist_state="session", **options)
     basis = (
-        right.selectbox("Amounts in", ["", "at", "wt"], format_func=lambda b: BASES[b or None], key=f"{key} basis")
+        right.selectbox(
+            "Amounts in",
+            ["", "at", "wt"],
+            format_func=lambda b: BASES[b or None],
+            key=f"{key} basis",
+            persist_state="session",
+        )
         or None
     )
     with st.container(), show.errors():
         if written.strip():
             reading = alloyatlas.parse(written, basis)
             by_weight = ", ".join(f"{symbol} {amount:.3g}" for symbol, amount in reading.composition.wt_percent.items())
-            st.text(
-                f"{show.formula(reading.composition.formula)} in at%; {by_weight} in wt%. Read as {reading.explanation}."
-            )
+            by_atoms = show.formula(reading.composition.formula)
+            st.text(f"{by_atoms} in at%; {by_weight} in wt%. Read as {reading.explanation}.")
             return written, basis, reading
     return written, basis, None
 
 
 def named_levels(title: str, names: list[str], key: str, hint: str = "") -> dict[str, str]:
     """Pick any of these quantities, and type a value for each."""
-    chosen = st.multiselect(title, names, format_func=label, key=key)
+    chosen = st.multiselect(title, names, format_func=label, key=key, persist_state="session")
     columns, found = st.columns(4), {}
     for i, name in enumerate(chosen):
         heading = show.plain(session.quantity(name).title)
-        found[name] = columns[i % 4].text_input(heading, key=f"{key} {name}", placeholder=hint).strip()
+        found[name] = (
+            columns[i % 4].text_input(heading, key=f"{key} {name}", placeholder=hint, persist_state="session").strip()
+        )
     return {name: text for name, text in found.items() if text}
 
 

@@ -101,7 +101,7 @@ def main() -> None:
         session.begin(*visitor)
         sections = {
             section: {
-                url: st.Page(run, title=title, icon=f":material/{icon}:", url_path=url)
+                url: st.Page(run, title=title, icon=f":material/{icon}:", url_path=url, default=url == "search")
                 for url, title, icon, run in pages
             }
             for section, pages in PAGES.items()

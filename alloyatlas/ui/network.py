@@ -73,6 +73,9 @@ class Network:
             _Style("edge", {"target-arrow-shape": "triangle", "curve-style": "bezier", "width": 1}),
             *(_Style(f"edge[label='{s}']", {"line-color": c, "target-arrow-color": c}) for s, c in _SIGNS.items()),
         ]
+        if layout == "dagre":  # Names beside the nodes let the rows stand close.
+            beside = {"text-halign": "left", "text-valign": "center", "text-margin-x": -3, "text-margin-y": 0}
+            styles.append(_Style("node", beside | {"width": 13, "height": 13, "font-size": 12}))
         # The component lays a graph out only when it first appears.
         key = hashlib.sha256(repr(elements).encode()).hexdigest()
         placing = {"name": layout, "animate": False, "fit": True, "padding": 25, "nodeDimensionsIncludeLabels": True}

@@ -20,6 +20,7 @@ from alloyatlas.domain.quantity import Level
 from alloyatlas.domain.record import Measurement
 from alloyatlas.domain.text import label, three_figures
 from alloyatlas.domain.vocabulary import Vocabulary
+from alloyatlas.ui.hints import for_page
 
 STYLE = """<style>
 .note { padding: .6em 1em; border-radius: .5em; white-space: pre-wrap; overflow-wrap: anywhere }
@@ -34,7 +35,9 @@ _ROW_PIXELS, _SHOWN_ROWS = 33, 12
 
 
 def note(text: str, kind: Literal["info", "success", "warning", "error"] = "info") -> None:
-    st.html(f'<div class="note {kind}" role="{"alert" if kind == "error" else "status"}">{escape(text)}</div>')
+    st.html(
+        f'<div class="note {kind}" role="{"alert" if kind == "error" else "status"}">{escape(for_page(text))}</div>'
+    )
 
 
 def warnings(texts: Iterable[str]) -> None:
@@ -52,8 +55,8 @@ def errors() -> Iterator[None]:
 
 
 def plain(text: str) -> str:
-    """For a widget's label, which Streamlit reads as Markdown. The word joiner keeps an address from becoming a link."""
-    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", re.sub(r"(?<=[:@])|(?<=www)", "\u2060", " ".join(text.split())))
+    """For a widget's label, which is Markdown. The word joiner keeps an address from becoming a link."""
+    return re.sub(r"[\\*_\[\]<>`~$#|!&]", r"\\\g<0>", re.sub(r"(?<=[:@])|(?<=www)", "\u2060", " ".join(text.split())))
 
 
 def formula(text: str) -> str:
@@ -99,6 +102,9 @@ def table(rows: Sequence[Mapping[str, Any]], *, key: str | None = None, several:
         frame[name] = [disarm(str(cell)) if pd.notna(cell) else "" for cell in frame[name]]
     frame.columns = [disarm(str(name)) for name in frame.columns]
     options: dict[str, Any] = {"hide_index": True, "placeholder": "", "row_height": _ROW_PIXELS}
+    # Left to itself, the table sizes a column by its first few rows.
+    lengths = {name: max(len(name), frame[name].astype(str).str.len().quantile(0.9)) for name in frame}
+    options["column_config"] = {name: {"width": int(min(22 + 6.4 * n, 620))} for name, n in lengths.items()}
     options["height"] = "content" if len(rows) <= _SHOWN_ROWS else _ROW_PIXELS * (_SHOWN_ROWS + 1) + 6
     if key is None:
         st.dataframe(frame, **options)

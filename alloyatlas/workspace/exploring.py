@@ -89,7 +89,7 @@ class Exploring(Base):
         """The properties of each kind of node and edge, by its Cypher pattern."""
         nodes = {f"(:{label})": list(properties) for label, properties in NODES.items() if "Retired" not in label}
         current = [link for link in LINKS if "Retired" not in link.source + link.target]
-        return nodes | {f"(:{a})-[:{type_}]->(:{b})": list(EDGES.get(type_, ())) for a, type_, b in current}
+        return {f"(:{a})-[:{type_}]->(:{b})": list(EDGES.get(type_, ())) for a, type_, b in current} | nodes
 
     def example_queries(self) -> dict[str, str]:
         """Cypher by the question that it answers."""

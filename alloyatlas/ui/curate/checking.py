@@ -54,8 +54,8 @@ def suggestions() -> None:
     found, judged = done[0].result, st.session_state.setdefault("judged", set())
     for kind, check in found["checks"].items():
         st.text(
-            f"With {check['n']} records' links hidden, the first {kind} suggested was right for {check['hit_at_1']:.0%}, "
-            f"and the commonest {kind} for {check['commonest_hit_at_1']:.0%}."
+            f"With {check['n']} records' links hidden, the first {kind} suggested was right for "
+            f"{check['hit_at_1']:.0%}, and the commonest {kind} for {check['commonest_hit_at_1']:.0%}."
         )
     links = [s for s in found["suggestions"] if not {(s["record"],), (s["record"], s["term"])} & judged]
     rows = [

@@ -8,12 +8,11 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from alloyatlas.domain.electrodes import VERSUS_SHE
 from alloyatlas.domain.text import label
 from alloyatlas.report.tafel import tafel_figure
 from alloyatlas.ui import fields, session, show
 from alloyatlas.ui.curate.review import review, review_rows
-
-_ELECTRODES = ("SCE", "SHE", "Ag/AgCl (saturated KCl)", "Ag/AgCl (3 M KCl)", "MSE")
 
 
 @st.cache_resource(max_entries=8, show_spinner="Reading the paper")
@@ -31,7 +30,7 @@ def paper() -> None:
     endpoint = offered if offered and st.toggle("Send its text to the group's language model") else None
     upload = st.file_uploader("A paper as PDF, HTML, Markdown or text")
     if not upload:
-        return st.caption("Nothing enters the graph until you have checked and accepted it.")  # type: ignore[return-value]
+        return show.note("Nothing enters the graph until you have checked and accepted it.")
     draft = _draft(upload.name, upload.getvalue(), endpoint)
     show.warnings(draft.notes)
     if not draft.values:
@@ -69,9 +68,9 @@ def tafel() -> None:
     options: dict[str, Any] = {
         "area": one.number_input("Area (cm²)", value=None, min_value=0.0, format="%g", placeholder="From the file"),
         "reference": two.selectbox(
-            "Measured against", _ELECTRODES, None, placeholder="From the file", accept_new_options=True
+            "Measured against", VERSUS_SHE, None, placeholder="From the file", accept_new_options=True
         ),
-        "to": three.selectbox("Report against", _ELECTRODES, None, placeholder="The same", accept_new_options=True),
+        "to": three.selectbox("Report against", VERSUS_SHE, None, placeholder="The same", accept_new_options=True),
         "potential_unit": three.selectbox("Unit of potential", ["V", "mV"], None, placeholder="From the file"),
         "current_unit": four.selectbox(
             "Unit of current", ["A", "mA", "µA", "A/cm²", "mA/cm²", "µA/cm²", "A/m²"], None, placeholder="From the file"

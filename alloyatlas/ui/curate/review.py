@@ -11,6 +11,7 @@ import streamlit as st
 
 from alloyatlas.domain.cells import Cell, write_csv
 from alloyatlas.ui import session, show
+from alloyatlas.ui.hints import for_page
 
 if TYPE_CHECKING:
     from alloyatlas.workspace.results import ImportReport
@@ -55,7 +56,7 @@ def review(path: Path, button: str, *, labels: Path | None = None, mend: bool = 
                 "Row": p.row,
                 "Column": p.column,
                 "Value": p.value,
-                "Problem": p.message,
+                "Problem": for_page(p.message),
             }
             for p in report.problems[:_LISTED]
         ]

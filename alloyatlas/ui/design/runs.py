@@ -120,9 +120,7 @@ def _laboratory(run: DesignRun, picked: list[int]) -> None:
         )
     st.subheader("Back from the lab")
     if results := session.kept("results", run.id):
-        st.text(
-            f"{sum(result.inside for result in results)} of {len(results)} measurements are inside their 90 % intervals."
-        )
+        st.text(f"{sum(r.inside for r in results)} of {len(results)} measurements are inside their 90 % intervals.")
         show.table(
             [
                 {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -30,10 +31,9 @@ def page() -> None:
     else:
         return
     content, database = spec.model_dump(mode="json", exclude_defaults=True, exclude_none=True), None
-    if spec.calphad.database not in DATABASES:
-        # A name in an uploaded file must not open a file on the server.
-        if not (database := st.file_uploader("Its thermodynamic database", "tdb")):
-            raise DesignError("The specification names a database of its own. Upload that too.")
+    # A name in an uploaded file must not open a file on the server.
+    if spec.calphad.database not in DATABASES and not (database := st.file_uploader("Its CALPHAD database", "tdb")):
+        raise DesignError("The specification names a database of its own. Upload that too.")
     buttons = st.container(horizontal=True)
     if buttons.button("Launch", type="primary", icon=":material/rocket_launch:"):
         with own_database(database) as files:
@@ -48,6 +48,11 @@ def describe(spec: dict[str, Any]) -> str:
     return f"{'-'.join(elements)} for {', '.join(goals)}"
 
 
+def _kept(widget: Callable[..., Any], title: str, *arguments: Any, key: str | None = None, **options: Any) -> Any:
+    """A field that still holds its value after a visit to another page."""
+    return widget(title, *arguments, key=f"design {key or title}", persist_state="session", **options)
+
+
 def _build() -> dict[str, Any]:
     with st.container(border=True):
         spec: dict[str, Any] = {"composition": _composition()}
@@ -58,18 +63,18 @@ def _build() -> dict[str, Any]:
     with st.expander("Search"):
         one, two, three, four = st.columns(4)
         spec["search"] = {
-            "population": one.number_input("Population", 4, 1000, 50),
-            "generations": two.number_input("Generations", 1, 20_000, 150),
-            "restarts": three.number_input("Restarts", 1, 100, 1),
-            "seed": four.number_input("Seed", 0, 2**31 - 1),
+            "population": _kept(one.number_input, "Population", 4, 1000, 50),
+            "generations": _kept(two.number_input, "Generations", 1, 20_000, 150),
+            "restarts": _kept(three.number_input, "Restarts", 1, 100, 1),
+            "seed": _kept(four.number_input, "Seed", 0, 2**31 - 1),
             "domain": "explore"
-            if st.checkbox("Allow unvalidated candidates, outside the models' domain")
+            if _kept(st.checkbox, "Allow unvalidated candidates, outside the models' domain")
             else "trusted",
         }
         spec["calphad"] = {
-            "database": one.selectbox("CALPHAD database", DATABASES, format_func=DATABASES.__getitem__),
-            "temperature": two.number_input("Temperature for γ′ (°C)", 1, 2999, 900),
-            "leave_out": three.multiselect("Left out of CALPHAD", spec["composition"]["elements"]),
+            "database": _kept(one.selectbox, "CALPHAD database", DATABASES, format_func=DATABASES.__getitem__),
+            "temperature": _kept(two.number_input, "Temperature for γ′ (°C)", 1, 2999, 900),
+            "leave_out": _kept(three.multiselect, "Left out of CALPHAD", spec["composition"]["elements"]),
         }
     return spec
 
@@ -77,31 +82,31 @@ def _build() -> dict[str, Any]:
 def _composition() -> dict[str, Any]:
     symbols, (one, two, three) = sorted(ALLOYABLE), st.columns([4, 1, 1])
     usual = [symbol for symbol in _USUAL if symbol in session.kept("elements")]
-    elements = one.multiselect("Elements", symbols, usual, key="designed", persist_state="session")
+    elements = _kept(one.multiselect, "Elements", symbols, usual, key="designed")
     rules: dict[str, Any] = {
-        "basis": two.selectbox("Amounts in", ["at", "wt"], format_func=fields.BASES.__getitem__),
-        "balance": three.selectbox("Balance", symbols, None, placeholder="None"),
+        "basis": _kept(two.selectbox, "Amounts in", ["at", "wt"], format_func=fields.BASES.__getitem__),
+        "balance": _kept(three.selectbox, "Balance", symbols, None, placeholder="None"),
         "elements": {},
     }
     columns = st.columns(6)
     for i, symbol in enumerate(symbol for symbol in elements if symbol != rules["balance"]):
         rules["elements"][symbol] = [
-            columns[i % 6].number_input(
+            _kept(
+                columns[i % 6].number_input,
                 f"{symbol} {end} ({rules['basis']}%)",
                 0.0,
                 100.0,
                 usually,
                 format="%g",
                 key=f"{symbol} {end}",
-                persist_state="session",
             )
             for end, usually in (("from", 0.0), ("to", 35.0))
         ]
     one, two, three = st.columns(3)
     return rules | {
-        "max_elements": one.number_input("At most this many elements", 1, 30, None, placeholder="Any"),
-        "min_if_present": two.number_input("Least amount, if present (%)", 0.0, 100.0, 0.0, format="%g"),
-        "step": three.number_input("In steps of (%)", 0.0001, 100.0, None, format="%g", placeholder="Fine"),
+        "max_elements": _kept(one.number_input, "At most this many elements", 1, 30, None, placeholder="Any"),
+        "min_if_present": _kept(two.number_input, "Least amount, if present (%)", 0.0, 100.0, 0.0, format="%g"),
+        "step": _kept(three.number_input, "In steps of (%)", 0.0001, 100.0, None, format="%g", placeholder="Fine"),
     }
 
 
@@ -115,39 +120,41 @@ def _targets() -> dict[str, Any]:
         ("objectives", "Objectives", [*list(titles)[:1], "rule density"]),
         ("constraints", "Limits", []),
     ):
-        for key in st.multiselect(
-            heading, titles, list(dict.fromkeys(usual)), titles.__getitem__, key=part, persist_state="session"
-        ):
+        for key in _kept(st.multiselect, heading, titles, list(dict.fromkeys(usual)), titles.__getitem__, key=part):
             (source, _, name), own = key.partition(" "), f"{part} {key}"
             target: dict[str, Any] = {"quantity": name}
             title, one, two, three, four, five = st.columns([3, 2, 2, 2, 2, 2], vertical_alignment="bottom")
             title.text(titles[key])
             if part == "objectives":
                 goals = {"max": "High", "min": "Low"}
-                target["goal"] = one.selectbox(
-                    "Goal", goals, int(source == "rule" or name == "icorr"), goals.__getitem__, key=own
+                target["goal"] = _kept(
+                    one.selectbox, "Goal", goals, int(source == "rule" or name == "icorr"), goals.__getitem__, key=own
                 )
             else:
-                target["min"] = one.number_input("At least", value=None, format="%g", key=f"min {own}")
-                target["max"] = two.number_input("At most", value=None, format="%g", key=f"max {own}")
+                target["min"] = _kept(one.number_input, "At least", value=None, format="%g", key=f"min {own}")
+                target["max"] = _kept(two.number_input, "At most", value=None, format="%g", key=f"max {own}")
             if source == "model":
-                target["of"] = three.selectbox("Of its", _ASPECTS, format_func=_ASPECTS.__getitem__, key=f"of {own}")
+                target["of"] = _kept(
+                    three.selectbox, "Of its", _ASPECTS, format_func=_ASPECTS.__getitem__, key=f"of {own}"
+                )
                 target["collection"] = fields.collection(four, fields.collections_of(name), f"from {own}")
-                target["model"] = five.selectbox("Model", workspace.model_kinds(), key=f"kind {own}")
+                target["model"] = _kept(five.selectbox, "Model", workspace.model_kinds(), key=f"kind {own}")
             found[part].append(target)
     return found
 
 
 def _making() -> dict[str, Any]:
     vocabulary = session.vocabulary()
-    routes = st.text_area("Routes to choose among, one to a line", placeholder=f"casting\n{fields.ROUTE_EXAMPLE}")
+    routes = _kept(
+        st.text_area, "Routes to choose among, one to a line", placeholder=f"casting\n{fields.ROUTE_EXAMPLE}"
+    )
     settings: dict[str, Any] = fields.named_levels(
         "Settings", fields.of_role("setting"), "set", "A value, or 200 to 400"
     )
     steps = [f"{t.name} {kind}" for t in vocabulary.processes if t.name in routes for kind in ("temperature", "time")]
-    for step in st.multiselect("Open temperatures and times of those routes", steps):
+    for step in _kept(st.multiselect, "Open temperatures and times of those routes", steps):
         if found := step_quantity(step, vocabulary.processes):
-            settings[found[0].name] = st.text_input(show.plain(found[0].title), placeholder="800 to 1100")
+            settings[found[0].name] = _kept(st.text_input, show.plain(found[0].title), placeholder="800 to 1100")
     for name, text in settings.items():
         value = read_value(text) if text[:1].isdigit() else None
         if value and value.qualifier == "range" and value.uncertainty is not None and not value.unit:
@@ -157,8 +164,8 @@ def _making() -> dict[str, Any]:
         "processing": {"routes": [line for line in routes.splitlines() if line.strip()]},
         "settings": {name: level for name, level in settings.items() if level},
         "phases": {
-            "require": one.multiselect("Required phases", phases),
-            "forbid": two.multiselect("Forbidden phases", phases),
+            "require": _kept(one.multiselect, "Required phases", phases),
+            "forbid": _kept(two.multiselect, "Forbidden phases", phases),
         },
         "conditions": fields.named_levels("Test conditions", fields.of_role("condition"), "tested"),
     }

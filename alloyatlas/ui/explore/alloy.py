@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import streamlit as st
 
@@ -15,9 +16,9 @@ from alloyatlas.ui.network import Network
 _DRAWN, _SIMILAR = 20, 8
 
 
-def measurement_rows(records: Sequence[Record]) -> list[tuple[Record, dict[str, object]]]:
+def measurement_rows(records: Sequence[Record]) -> list[tuple[Record, dict[str, Any]]]:
     """A row for each measurement, and one for a record that has none."""
-    vocabulary, rows = session.vocabulary(), []
+    vocabulary, rows = session.vocabulary(), list[tuple[Record, dict[str, Any]]]()
     for record in records:
         about = {
             "Route": format_route(record.route),
@@ -38,7 +39,9 @@ def measurement_rows(records: Sequence[Record]) -> list[tuple[Record, dict[str, 
                 "Conditions": found and show.levels(dict(found.conditions), vocabulary),
             }
             rows.append((record, own | about | {"Caveat": found and found.caveat}))
-    return sorted(rows, key=lambda row: (row[1]["Property"] is None, str(row[1]["Property"])))
+    return sorted(
+        rows, key=lambda row: (row[1]["Property"] is None, row[1]["Origin"] != "measured", str(row[1]["Property"]))
+    )
 
 
 def page() -> None:
@@ -51,11 +54,14 @@ def page() -> None:
     st.text("In wt%: " + ", ".join(f"{symbol} {amount:.3g}" for symbol, amount in alloy.wt_percent.items()))
     if records:
         st.subheader(f"{len(records):,} record{'s' * (len(records) > 1)}")
-        st.caption("Tick a row for its history, or to correct it.")
         rows = measurement_rows(records)
-        for row in show.table([cells for _, cells in rows], key=f"records {alloy.formula}"):
+        titles = list(dict.fromkeys(cells["Property"] for _, cells in rows if cells["Property"]))
+        if len(rows) > _DRAWN and (only := st.multiselect("Only these properties", titles, placeholder="All")):
+            rows = [row for row in rows if row[1]["Property"] in only]
+        st.caption("Tick a row for its history, or to correct it.")
+        for row in show.table([cells for _, cells in rows], key=f"records {alloy.formula} {len(rows)}"):
             session.go("history", record=rows[row][0].id)
-        show.download("Download", "measurements.csv", [cells for _, cells in rows])  # type: ignore[misc]
+        show.download("Download", "measurements.csv", [cells for _, cells in rows])
     else:
         show.note("The graph has no record of exactly this alloy.")
     left, right = st.columns([3, 2])

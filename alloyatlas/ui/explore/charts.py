@@ -54,7 +54,7 @@ def page() -> None:
     for record, measured, x in points:
         group = colour(record, measured) or "not stated"
         about = f"{formula(record.composition.formula)}<br>{escape(record.doi or record.label)}"
-        groups[group if group in common else "others"].append((x, measured.value, about))
+        groups[group if group in common else "the rest"].append((x, measured.value, about))
     figure = go.Figure()
     for group in [*common, *groups.keys() - common.keys()]:
         xs, ys, texts = zip(*groups[group], strict=True)

@@ -30,10 +30,10 @@ def _cell(value: Any) -> Any:
 def page() -> None:
     st.title("Cypher")
     workspace = session.workspace()
-    examples, (console, schema) = workspace.example_queries(), st.columns([5, 2])
-    with schema, st.container(height=400):
-        lines = (f"{pattern}\n  {', '.join(properties)}".strip() for pattern, properties in workspace.schema().items())
-        st.code("\n".join(lines), "cypher", wrap_lines=True)
+    examples, (console, schema) = workspace.example_queries(), st.columns([3, 2])
+    with schema:
+        lines = (f"{pattern} {', '.join(properties)}" for pattern, properties in workspace.schema().items())
+        st.code("\n".join(lines), None, wrap_lines=True, height=370)
     with console:
         question = st.selectbox("Example", examples, key="example", persist_state="session")
         with st.form("console", border=False):

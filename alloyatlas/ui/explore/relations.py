@@ -42,9 +42,12 @@ def page() -> None:
             for end, first in ((relation.source, True), (relation.target, False)):
                 graph.node(end, identify(end, session.vocabulary(), as_source=first)[0], _name(end))
             graph.edge(
-                *relation[:2], EFFECTS[relation.sign], {"mechanism": relation.mechanism, "author": relation.author}
+                relation.source,
+                relation.target,
+                EFFECTS[relation.sign],
+                {"mechanism": relation.mechanism, "author": relation.author},
             )
-        graph.show("dagre", 620, rankDir="LR", nodeSep=4, rankSep=110)
+        graph.show("dagre", 640, rankDir="LR", nodeSep=3, rankSep=45)
         st.caption("Green edges raise, red edges lower, and grey ones depend on the alloy.")
         show.table([{"Relation": _sentence(r), "Mechanism": r.mechanism, "Author": r.author} for r in shown])
     if not session.workspace().read_only:

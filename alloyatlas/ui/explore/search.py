@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import streamlit as st
 
 from alloyatlas.ui import fields, session, show
@@ -13,7 +15,7 @@ def page() -> None:
     st.title("Search")
     collections, vocabulary, symbols = session.kept("collections"), session.vocabulary(), session.kept("elements")
     st.caption(f"{sum(collections.values()):,} records in {len(collections)} collection{'s' * (len(collections) > 1)}")
-    kept = {"persist_state": "session"}
+    kept: dict[str, Any] = {"persist_state": "session"}
     one, two, three, four = st.columns(4)
     formula = one.text_input("Formula or grade", placeholder="CoCrFeNi, IN718", key="near", **kept).strip()
     filters = {

@@ -132,7 +132,7 @@ def many() -> None:
         _answer(found[0])
     else:
         st.text(
-            f"{len(found):,} predictions with 90 % intervals; {sum(not p.in_domain for p in found):,} outside the domain."
+            f"{len(found):,} predictions, 90 % intervals; {sum(not p.in_domain for p in found):,} outside the domain."
         )
     show.table([row | {"Alloy (at%)": show.formula(row["Alloy (at%)"])} for row in rows[:_LISTED]])
     show.download("Download", "predictions.csv", rows)

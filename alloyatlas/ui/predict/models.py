@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
@@ -34,7 +34,7 @@ def page() -> None:
     one, two, three, four = st.columns([3, 3, 2, 1], vertical_alignment="bottom")
     name, collection = fields.task(one, two)
     kind = three.selectbox("Kind", workspace.model_kinds())
-    options = {"quantity": name, "collection": collection, "model": kind}
+    options: dict[str, Any] = {"quantity": name, "collection": collection, "model": kind}
     with st.expander("More"):
         left, middle, right = st.columns([1, 1, 3])
         options["seed"] = left.number_input("Seed", 0, 2**31 - 1)

@@ -43,7 +43,7 @@ def choose_model(*, structures: bool = False) -> Asked | None:
         if (k.startswith("ecnet") and k != "ecnet-lattice") == structures
     ]
     kind = three.selectbox("Model", kinds, key=f"kind {structures}", persist_state="session")
-    options = {"collection": collection, "model": kind}
+    options: dict[str, Any] = {"collection": collection, "model": kind}
     if kind in trained and (model := workspace.latest_model(name, structures=structures, **options)):
         return Asked(model, options)
     wanted = {"quantity": name, **options}
