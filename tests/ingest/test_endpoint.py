@@ -17,7 +17,7 @@ MoNbTaW has a hardness of 455 HV [2].
 
 ## Results
 
-HfNbTiZr has a yield strength of 0.9 GPa. Its hardness is 301 ± 6 HV.
+HfNbTiZr has a yield strength of 0.9 GPa. Its hardness is 301 ± 6 HV. It has 280 HV at 600 °C.
 
 Table 1. Tests.
 
@@ -75,6 +75,7 @@ def test_only_values_that_the_paper_has_are_kept(atlas, model, source, tmp_path,
         claim("hardness", 301, "HV"),
         claim("UTS", 1107, "MPa", formula="HfNbTi2Zr"),
         claim("hardness", 310, "HV"),
+        claim("hardness", 600, "HV"),
         claim("hardness", 1107, "HV"),
         claim("ultimate_strength", 301, "MPa"),
         claim("hardness", 455, "HV", formula="MoNbTaW"),
@@ -92,7 +93,7 @@ def test_only_values_that_the_paper_has_are_kept(atlas, model, source, tmp_path,
     ]
     assert draft.values[0]["conditions"] == {"test_temperature": -196.15}
     assert [bool(v["remarks"]) for v in draft.values] == [False, False, True]
-    assert any("3 values as the paper does not have them" in note for note in draft.notes)
+    assert any("4 values as the paper does not have them" in note for note in draft.notes)
     ((path, authorization, sent),) = model.requests
     assert (path, authorization, sent["model"]) == ("/v1/chat/completions", "Bearer made-up-key", "small")
     assert "HfNbTiZr | 1107" in sent["messages"][-1]["content"]
@@ -136,7 +137,7 @@ def test_a_server_that_is_down(atlas, source):
 def test_nothing_is_sent_unless_an_endpoint_is_named(atlas, model, source, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", model.url)
     monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("a connection was opened"))
-    assert len(atlas.extract(source).values) == 3
+    assert len(atlas.extract(source).values) == 4
     with pytest.raises(InputError, match="Give --endpoint"):
         atlas.extract(source, model="small")
     with pytest.raises(InputError, match="is a URL like"):

@@ -45,6 +45,7 @@ def drafted(table, vocabulary):
         (r"Al $_{0.5}$ CoCrFeNi at $800^{\circ}\mathrm{C}$", "Al0.5 CoCrFeNi at 800 °C"),
         (r"$\mathrm{CoCrNiMo_{0.2}}$ has $4 5 0 \pm 2 0 \mathrm{~MPa}$", "CoCrNiMo0.2 has 450 ± 20 MPa"),
         ("Al₀.₅CoCrFeNi, 2×10⁻⁶ A cm⁻²", "Al0.5CoCrFeNi, 2×10^-6 A cm^-2"),
+        (r"at $- 196^{\circ}$C", "at -196 °C"),
         ("as shown before¹²,¹³", "as shown before [12,13]"),
         (r"$\sigma_{0.2}$ and $\varepsilon_f$", "σ0.2 and εf"),
     ],
@@ -158,6 +159,8 @@ def test_tables(drafted, methods, rows, expected):
 def test_a_temperature_is_a_tests_or_a_heat_treatments(drafted):
     tested = piped("Table 1. Tensile tests.", "T (K)|YS (MPa)", "77|1203", "873|604")
     assert [v["conditions"]["test_temperature"] for v in drafted(paper(SINGLE, tested)).values] == [-196.15, 599.85]
+    cold = piped("Table 1. Tensile tests.", "Temperature|YS (MPa)", "−196 °C|1203")
+    assert drafted(paper(SINGLE, cold)).values[0]["conditions"]["test_temperature"] == -196
     annealed = piped("Table 1. Hardness after annealing.", "Temperature (°C)|Hardness (HV)", "800|301")
     for text in (annealed, "After annealing at 800 °C the hardness is 301 HV."):
         (value,) = drafted(paper(SINGLE, text)).values

@@ -138,8 +138,8 @@ def _add_methods(
             finding.phases = same[0].phases
             finding.remarks.append(f"phases from: {same[0].evidence}")
         finding.processing = routes.route(state, alike=alike)[:1000]
-        if not alike and not state:
-            finding.remarks.append("the paper has several states: complete the processing")
+        if not alike and not finding.sample.lower().startswith("as"):
+            finding.remarks.append("the paper has several states, so the processing may lack steps")
         if alike:
             finding.place = ""
 

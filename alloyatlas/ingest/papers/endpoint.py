@@ -7,7 +7,9 @@ import math
 import os
 import re
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
@@ -20,8 +22,10 @@ from alloyatlas.ingest.papers import properties
 from alloyatlas.ingest.papers.alloys import Alloy, Alloys
 from alloyatlas.ingest.papers.document import CITATION, THIS_WORK, Paper
 from alloyatlas.ingest.papers.formulas import composition_of
+from alloyatlas.ingest.papers.grammar import value_groups
+from alloyatlas.ingest.papers.labels import SCALED_UNIT, VALUE
 from alloyatlas.ingest.papers.markup import plain
-from alloyatlas.ingest.papers.properties import FIGURE, QUANTITIES, UNIT, Finding
+from alloyatlas.ingest.papers.properties import QUANTITIES, Finding
 from alloyatlas.ingest.papers.skips import Skip, Skips
 
 KEY = "ALLOYATLAS_API_KEY"
@@ -42,7 +46,6 @@ processing: steps like "arc melting; annealed at 1000 °C for 3 h". phases: like
 Leave out what is not stated.
 conditions: any of test_type (tension or compression), test_temperature, strain_rate, load, electrolyte and \
 reference_electrode, each as text with its unit."""
-_FIGURE = re.compile(rf"(?<![\w.^])({FIGURE})(?!\d)(?: ?({UNIT}))?")
 
 
 @dataclass(frozen=True)
@@ -65,30 +68,43 @@ class _Claim(BaseModel):
 
 @dataclass(frozen=True)
 class _Passage:
+    """A sentence or a table row."""
+
     text: str
+    figures: list[tuple[str, str]]
+    """Each number with a unit that it may have."""
+    quoted: bool
     headings: str = ""
-    """Where a table row's units may stand."""
-    quoted: bool = False
+
+
+def _passages(paper: Paper) -> Iterator[_Passage]:
+    for sentence in paper.sentences:
+        figures = [(figure.written, figure.unit) for group in value_groups(sentence.text) for figure in group]
+        yield _Passage(sentence.text, figures, sentence.background and bool(CITATION.search(sentence.text)))
+    for table in paper.tables:
+        header = [table.rows[0], *takewhile(lambda row: not any(map(VALUE.fullmatch, row[1:])), table.rows[1:4])]
+        headings = " | ".join([table.caption[:300], *(" | ".join(row) for row in header)])
+        for row in table.rows[len(header) :]:
+            figures = []
+            for column, cell in enumerate(row):
+                if found := VALUE.fullmatch(cell):
+                    # A heading that spans columns is printed over the first of them.
+                    above = [next(filter(None, line[column::-1]), "") for line in header]
+                    units = SCALED_UNIT.findall(" ".join([*above, *row[:2]])) or SCALED_UNIT.findall(table.caption)
+                    units = [("", found["unit"])] if found["unit"] else units
+                    figures += [(found["figure"] + f"×{scale}" * bool(scale), unit) for scale, unit in units]
+            text = " | ".join(row)
+            yield _Passage(text, figures, bool(CITATION.search(text)) and not THIS_WORK.search(text), headings)
 
 
 def model_findings(paper: Paper, endpoint: Endpoint, alloys: Alloys, skips: Skips) -> list[Finding]:
-    passages = [_Passage(s.text, quoted=s.background and bool(CITATION.search(s.text))) for s in paper.sentences]
-    parts = [paper.title, " ".join(passage.text for passage in passages)]
-    for table in paper.tables:
-        rows = [" | ".join(row) for row in table.rows]
-        parts.append("\n".join([table.caption, *rows, table.footnote]))
-        headings = " | ".join(
-            [
-                table.caption[:300],
-                *(row for row in rows[:3] if not _FIGURE.fullmatch(row.split(" | ")[-1]) or row is rows[0]),
-            ]
-        )
-        passages += [_Passage(row, headings, bool(CITATION.search(row)) and not THIS_WORK.search(row)) for row in rows]
-    figures = [(passage, _FIGURE.findall(passage.text)) for passage in passages]
+    parts = [paper.title, " ".join(sentence.text for sentence in paper.sentences)]
+    parts += ["\n".join([t.caption, *(" | ".join(row) for row in t.rows), t.footnote]) for t in paper.tables]
+    passages = [passage for passage in _passages(paper) if passage.figures]
     findings = []
     for number, item in enumerate(_claims(_ask(endpoint, "\n\n".join(parts)))):
         try:
-            findings.append(_checked(_Claim.model_validate(item), figures, alloys))
+            findings.append(_checked(_Claim.model_validate(item), passages, alloys))
             findings[-1].place = findings[-1].evidence
         except ValidationError:
             skips.add(Skip("invalid"), f"item {number + 1}")
@@ -159,7 +175,7 @@ def _claims(body: str) -> list[Any]:
         content = choice["message"]["content"].rpartition("</think>")[2]
         # Models often wrap their JSON in a code fence or a sentence.
         answer = json.JSONDecoder().raw_decode(content, min(at for at in map(content.find, "[{") if at >= 0))[0]
-        items = answer if isinstance(answer, list) else answer["values"]
+        (items,) = [answer] if isinstance(answer, list) else [x for x in answer.values() if isinstance(x, list)]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         items = None
     if not isinstance(items, list) or len(items) > MAX_VALUES:
@@ -167,7 +183,7 @@ def _claims(body: str) -> list[Any]:
     return items
 
 
-def _checked(claim: _Claim, figures: list[tuple[_Passage, list[tuple[str, str]]]], alloys: Alloys) -> Finding:
+def _checked(claim: _Claim, passages: list[_Passage], alloys: Alloys) -> Finding:
     """The value as the paper prints it, with the paper's own words as evidence."""
     try:
         name, unit = properties.quantity(claim.quantity).name, tidy(claim.unit)
@@ -179,14 +195,11 @@ def _checked(claim: _Claim, figures: list[tuple[_Passage, list[tuple[str, str]]]
     if name not in QUANTITIES or not composition:
         raise Skip("invalid")
     words, candidates = set(re.findall(r"\w+", plain((claim.evidence or "")[:2000]))), []
-    for passage, written in figures:
-        for figure, own in written:
-            units = [own] if own else re.findall(rf"(?<![A-Za-z]){UNIT}", f"{passage.text} {passage.headings}")
-            measures = filter(None, (properties.measure(name, figure, printed) for printed in dict.fromkeys(units)))
-            if measured := next((m for m in measures if math.isclose(m[0].number, claimed, rel_tol=5e-4)), None):
-                candidates.append(
-                    (len(words & set(re.findall(r"\w+", passage.text))), not passage.quoted, passage, measured)
-                )
+    for passage in passages:
+        measures = filter(None, (properties.measure(name, *figure) for figure in passage.figures))
+        if measured := next((m for m in measures if math.isclose(m[0].number, claimed, rel_tol=5e-4)), None):
+            shared = len(words & set(re.findall(r"\w+", passage.text)))
+            candidates.append((shared, not passage.quoted, passage, measured))
     if not candidates:
         raise Skip("absent")
     _, _, passage, (value, precision) = max(candidates, key=lambda candidate: candidate[:2])
@@ -212,8 +225,7 @@ def _conditions(claim: _Claim) -> dict[str, Level]:
             try:
                 level = properties.quantity(name).read_level(str(written)[:100])
             except InputError:
-                raise Skip(
-                    "invalid"
-                ) from None  # Without its condition the value would pass for one at room temperature.
+                # Without its condition the value would pass for one at room temperature.
+                raise Skip("invalid") from None
             levels |= {} if level is None else {name: level}
     return levels

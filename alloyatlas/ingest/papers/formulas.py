@@ -78,7 +78,7 @@ def written_formulas(text: str) -> tuple[Written, ...]:
 
 
 def _subscripted(text: str) -> list[tuple[int, int, str]]:
-    """Typesetting leaves spaces inside formulas: `Al0.5 CoCrFeNi`, `Co Cr Fe Ni Mo 0.2`."""
+    """Typesetting leaves spaces inside formulas: `Al0.5 CoCrFeNi`, `Co Cr Ni Ti 0.1`."""
     runs: list[tuple[int, int, str]] = []
     for piece in _PIECE.finditer(text):
         start, end, written = *piece.span(), piece[0]
@@ -102,7 +102,7 @@ def _continues(earlier: str, gap: str, piece: str) -> bool:
     numbered = bool(re.search(r"[\dxy]", piece))
     if before & after or {earlier, piece} & _WORDS or (piece.isupper() and not numbered) or len(earlier) > 100:
         return False
-    if gap == "-":  # (CoFeNi)86-Al7Ti7
+    if gap == "-":  # (CoCrNi)94-Al3Ti3
         return bool(re.search(r"\)\d+$", earlier))
     # Two whole alloys side by side stay two, and CoCrNi TiC is an alloy and its carbide.
     whole = _is_alloy(earlier) and (_is_alloy(piece) or (len(after) > 1 and not numbered))

@@ -44,7 +44,7 @@ class Span(NamedTuple):
 
 
 Group = list[Figure]
-"""Values in a list, where `475 and 531 HV` gives its unit to both."""
+"""Values in a list, where `300 and 400 HV` gives its unit to both."""
 Placed = TypeVar("Placed", Named, Mention, Span)
 
 
@@ -53,7 +53,7 @@ def value_groups(text: str) -> list[Group]:
     for found in _VALUE.finditer(text):
         before = text[max(0, found.start() - 12) : found.start()]
         written = re.sub(r",(?=\d\d?$)", ".", found["figure"]) + (f" ± {found['spread']}" if found["spread"] else "")
-        leading = re.search(r"(?<!\d )\b(H[Vv][\d.]*)(?: ?= ?| )$", before)  # HV30 = 485, HV 485
+        leading = re.search(r"(?<!\d )\b(H[Vv][\d.]*)(?: ?= ?| )$", before)  # HV30 = 400, HV 400
         unit = found["unit"] or (leading[1] if leading and re.fullmatch(r"\d{3,4}\b.*", written) else "")
         figure = Figure(*found.span(), "~" * bool(found["about"]) + written, unit)
         if groups and _JOINED.fullmatch(text, groups[-1][-1].end, figure.start):
@@ -123,9 +123,9 @@ class Statement:
         if bare_unit(figure.unit) in ("HV", "VHN"):
             return Named(0, 0, "hardness")
         fitting = [named for named in self.names if fits(named.quantity, figure.unit)]
-        if equated := re.search(r" ?= ?$", self.text[: figure.start]):  # "k = 494 MPa" is of k, whatever came before.
+        if equated := re.search(r" ?= ?$", self.text[: figure.start]):  # "k = 500 MPa" is of k, whatever came before.
             return next((named for named in fitting if 0 <= equated.start() - named.end <= 1), None)
-        for named in fitting:  # "21% compressive strain"
+        for named in fitting:  # "20% compressive strain"
             if re.fullmatch(r" (?:of |in )?(?:tensile |total )?", self.text[figure.end : named.start]):
                 return named
         earlier = self.lists([named for named in self.names if named.end <= group[0].start])

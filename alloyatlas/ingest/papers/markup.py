@@ -36,8 +36,8 @@ def without_latex(text: str) -> str:
 
 def _formula(source: str) -> str:
     text = re.sub(r"\\[ ,;:!]|(?<=[{\s])~|~(?=\\)", " ", source)
-    text = re.sub(r"\\([A-Za-z]+)", _command, _STYLE.sub("", text)).replace("\\%", "%")
-    text = re.sub(r"(?<=[\d.]) (?=[\d.])|(?<=\}) (?=\{)|(?<=[μΔ]) ", "", text)
+    text = re.sub(r"\\([A-Za-z]+)", _command, _STYLE.sub("", text.strip())).replace("\\%", "%")
+    text = re.sub(r"(?<=[\d.]) (?=[\d.])|(?<=^-) |(?<=\}) (?=\{)|(?<=[μΔ]) ", "", text)
     text = re.sub(r"([_^]) ?([^{\s])", r"\1{\2}", text)
     # Braces that only group go; those of a subscript or superscript stay.
     kept: list[bool] = []

@@ -63,7 +63,7 @@ def pdf_blocks(path: Path) -> list[Block]:
     # A scan can carry a line of text to a page, such as a library's stamp.
     if len({re.sub(r"\d", "", line.text) for page in pages for line in page}) <= 1:
         raise InputError(f"{path.name} has no text: it is a scan. Run OCR on it, or use the publisher's HTML.")
-    boxes = [_boxes(page) for page in _without_margins(pages)]
+    boxes = [_boxes(_without_number(page)) for page in _without_margins(pages)]
     title = max((box for box in boxes[0][:15] if 25 < len(box.text) < 300), key=lambda box: box.size, default=None)
     return [*([Heading(title.text)] if title else []), *_blocks([row for page in boxes for row in _rows(page)])]
 
@@ -137,7 +137,7 @@ def _line(run: list[_Glyph]) -> _Box:
 
 
 def _without_margins(pages: list[list[_Box]]) -> list[list[_Box]]:
-    """Drop running heads and page numbers."""
+    """Drop running heads."""
 
     def outer(page: list[_Box]) -> list[tuple[str, int] | None]:
         """The lines at the top and the bottom that stand apart from the rest."""
@@ -157,6 +157,15 @@ def _without_margins(pages: list[list[_Box]]) -> list[list[_Box]]:
         ]
         for page, own in zip(pages, marks, strict=True)
     ]
+
+
+def _without_number(page: list[_Box]) -> list[_Box]:
+    """A page number next to a table would pass for one of its values."""
+    ends = sorted(page, key=lambda line: line.first)
+    alone = (
+        [end for end, inner in (ends[:2], ends[:-3:-1]) if abs(end.first - inner.first) > end.size] if ends[1:] else []
+    )
+    return [line for line in page if not (line.text.isdigit() and line in alone)]
 
 
 def _boxes(lines: list[_Box]) -> list[_Box]:

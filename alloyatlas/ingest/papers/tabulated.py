@@ -195,7 +195,7 @@ class _Reader:
         for label in labels:
             alloys, rest = self._named_by(label)
             found += alloys
-            if rest := re.sub(r"(?i)\b(?:alloy|HEA|coating|sample)s?$", "", rest).strip(" -,()+"):
+            if rest := re.sub(r"(?i)\b(?:alloy|HEA|coating|sample)s?$", "", rest).strip(" ,()+"):
                 left.append(label._replace(text=rest))
         named = {alloy and alloy.composition.formula: alloy for alloy in found}
         if any(_PART.search(label.text) for label in left):
@@ -220,7 +220,9 @@ class _Reader:
         if whole := (not amount and alloys.labelled(text)) or alloys.with_amount(label.heading, text, self.caption):
             return [whole], ""
         mentions = alloys.mentions(text)
-        rest = text[: mentions[0].start] + text[mentions[-1].end :] if mentions else text
+        rest = text
+        if mentions:  # The hyphen of "A5-800" is no minus.
+            rest = f"{text[: mentions[0].start].rstrip('-')} {text[mentions[-1].end :].removeprefix('-')}"
         # A series over its members' columns names no alloy itself.
         return [m.alloy for m in mentions if m.alloy or not re.search("[xy]", text[m.start : m.end])], rest
 
