@@ -23,5 +23,5 @@ $(VENV)/.installed: pyproject.toml
 
 $(VENV)/.installed-dev: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --editable '.[dev,calphad]'
+	$(BIN)/pip install --quiet --editable '.[dev,calphad,dask]'
 	touch $@

@@ -1,4 +1,4 @@
-# A Neo4j server for a group. See docs/stores.md.
+# Neo4j and the dashboard. See docs/group.md.
 services:
   neo4j:
     image: neo4j:5.26.30-community
@@ -15,6 +15,29 @@ services:
       NEO4J_dbms_usage__report_enabled: "false"
     volumes:
       - neo4j-data:/data
+    healthcheck:
+      test: ["CMD", "bash", "-c", "exec 3<>/dev/tcp/127.0.0.1/7687"]
+      interval: 5s
+      retries: 40
+
+  dashboard:
+    build: .
+    restart: unless-stopped
+    init: true
+    # On the host's network, loopback is the host's own, so the rule that any other address needs sign-in holds.
+    network_mode: host
+    depends_on:
+      neo4j:
+        condition: service_healthy
+    environment:
+      NEO4J_URI: bolt://127.0.0.1:7687
+      NEO4J_PASSWORD: "${NEO4J_PASSWORD}"
+      ALLOYATLAS_HOST: "${ALLOYATLAS_HOST:-127.0.0.1}"
+      ALLOYATLAS_SIGN_IN: "${ALLOYATLAS_SIGN_IN:+/sign-in.toml}"
+    volumes:
+      - workspace:/atlas
+      - "${ALLOYATLAS_SIGN_IN:-/dev/null}:/sign-in.toml:ro"
 
 volumes:
   neo4j-data:
+  workspace:

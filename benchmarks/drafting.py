@@ -1,4 +1,4 @@
-"""How well records are drafted: `python -m benchmarks.drafting PAPERS_FOLDER`.
+"""How well records are drafted.
 
 The papers and their annotations are those of LitXBench. A drafted (composition, quantity, value) is right if an
 annotation has that quantity, the value within 1 %, and a nominal or measured composition within 1 at% for every
@@ -8,9 +8,8 @@ element. Each annotation is matched once, so a value that is drafted twice count
 import json
 import math
 import re
-import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
@@ -23,7 +22,7 @@ from alloyatlas.domain.composition import Composition
 from alloyatlas.domain.errors import InputError
 from alloyatlas.domain.units import convert
 from alloyatlas.ingest.polarisation.tafel import extrapolate
-from benchmarks.common import header, row, scratch
+from benchmarks.common import prose, scratch, table
 from tests.support.curves import KINDS, noisy_curve
 from tests.support.printing import LAYOUTS, print_papers
 
@@ -127,16 +126,24 @@ def tafel_errors(curves: int = 100) -> dict[str, Errors]:
     return errors
 
 
-def main(papers_folder: Path) -> None:
-    header("Format", "Paper", "Precision", "Recall")
-    for form, scores in extraction_scores(papers_folder).items():
-        for paper, found in scores.items():
-            row([form, paper, *found])
-    print()
-    header("Synthetic curves", "Median icorr error (%)", "Worst (%)", "Worst Ecorr error (mV)", "Refused")
-    for kind, errors in tafel_errors().items():
-        row([kind, 100 * errors.median, 100 * errors.worst, errors.worst_ecorr, errors.refused])
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+def report(data: Path) -> Iterator[str]:
+    yield prose(
+        """`extract`, offline, on nine papers with the annotations of the LitXBench authors: precision and recall of
+        (composition, quantity, value) for hardness, strengths and strains, with values within 1 % and compositions
+        within 1 at%, averaged over the eight papers that have any. The PDFs are those papers printed by Chromium. The
+        rules were written with these papers in view, so expect less on others. Two that were kept unread until the
+        rules were first complete scored 0.98 and 0.84 then."""
+    )
+    scores = extraction_scores(data / "samples" / "papers")
+    rows = [
+        (form, *each["mean"], float(np.nanmin([s.precision for s in each.values()]))) for form, each in scores.items()
+    ]
+    yield table(["Format", "Precision", "Recall", "Precision on the worst paper"], rows)
+    yield "`tafel` on 100 synthetic Butler-Volmer curves of each kind, with noise and no ohmic drop."
+    yield table(
+        ["Curves", "Median icorr error (%)", "Worst (%)", "Worst Ecorr error (mV)", "Refused"],
+        [
+            (kind, round(100 * e.median, 1), round(100 * e.worst, 1), round(e.worst_ecorr, 1), e.refused)
+            for kind, e in tafel_errors().items()
+        ],
+    )

@@ -131,24 +131,29 @@ def cli(tmp_path):
 
 
 @pytest.fixture
-def browse():
-    """Opens a local file in Chromium with no network, and gives the page once it has loaded without an error."""
+def browser():
     from playwright.sync_api import sync_playwright
 
     if not shutil.which("chromium"):
         unavailable("chromium is not on the path")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield chromium
+        chromium.close()
 
-        def visit(path):
-            page, trouble = browser.new_context(offline=True).new_page(), []
-            page.on("pageerror", lambda error: trouble.append(error))
-            page.on("requestfailed", lambda request: trouble.append(request.url))
-            page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-            page.goto(path.as_uri())
-            page.wait_for_selector(".scatterlayer .point")
-            assert trouble == []
-            return page
 
-        yield visit
-        browser.close()
+@pytest.fixture
+def browse(browser):
+    """Opens a local file in Chromium with no network, and gives the page once it has loaded without an error."""
+
+    def visit(path):
+        page, trouble = browser.new_context(offline=True).new_page(), []
+        page.on("pageerror", lambda error: trouble.append(error))
+        page.on("requestfailed", lambda request: trouble.append(request.url))
+        page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+        page.goto(path.as_uri())
+        page.wait_for_selector(".scatterlayer .point")
+        assert trouble == []
+        return page
+
+    return visit

@@ -12,11 +12,12 @@ from pathlib import Path
 import pytest
 
 import alloyatlas
-from alloyatlas.design.specification import Specification
+from alloyatlas.design.specification import CalphadOptions, Specification
 from alloyatlas.ingest.tables.mapping import TableMapping
+from alloyatlas.ui.access import SignIn
 
 ROOT = Path(__file__).parents[1]
-PAGES = sorted((ROOT / "docs").glob("*.md"))
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
@@ -26,14 +27,20 @@ def blocks(page, language):
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if blocks(p, "sh") or blocks(p, "python")], ids=lambda page: page.name
 )
-def test_commands_and_snippets(page, cli, tmp_path):
+def test_commands_and_snippets(page, cli, tmp_path, request):
+    if "lpbf-density" in "".join(blocks(page, "sh")):
+        request.getfixturevalue("shared")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    for line in "".join(blocks(page, "sh")).splitlines():
-        program, *arguments = shlex.split(line)
-        assert program == "alloyatlas"
-        assert cli(*arguments).stdout
-    for snippet in blocks(page, "python"):
-        assert subprocess.run([sys.executable, "-c", snippet], cwd=tmp_path).returncode == 0
+    for language, block in re.findall(r"```(sh|python)\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
+        if language == "python":
+            assert subprocess.run([sys.executable, "-c", block], cwd=tmp_path).returncode == 0
+        else:
+            for program, *arguments in map(shlex.split, block.splitlines()):
+                assert program == "alloyatlas"
+                printed = cli(*arguments).stdout
+                assert printed
+    if page.name == "tutorial.md":
+        assert "of 6 measurements are inside" in printed
 
 
 def test_every_query_gives_the_same_rows_on_both_stores(atlas, tmp_path, request):
@@ -47,10 +54,12 @@ def test_every_query_gives_the_same_rows_on_both_stores(atlas, tmp_path, request
 
 def test_the_toml_examples_are_valid():
     assert Specification.from_mapping(tomllib.loads(blocks(ROOT / "docs/design.md", "toml")[0])).objectives
+    assert CalphadOptions.from_mapping(tomllib.loads(blocks(ROOT / "docs/design.md", "toml")[1])["calphad"]).leave_out
+    assert SignIn.model_validate(tomllib.loads(blocks(ROOT / "docs/group.md", "toml")[0])).access.curators
     assert TableMapping.load(tomllib.loads(blocks(ROOT / "docs/curating.md", "toml")[0])).columns
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", *PAGES], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [ROOT / "CHANGELOG.md", *PAGES], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\(([^)#:]+)[)#]", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []

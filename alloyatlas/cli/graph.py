@@ -109,6 +109,38 @@ def template(
 
 
 @app.command()
+def search(
+    context: typer.Context,
+    formula: Annotated[str | None, typer.Argument(help="Find the alloys near this one.")] = None,
+    within: Annotated[float, typer.Option(help="How near, in at%.")] = 25,
+    elements: Annotated[list[str] | None, typer.Option("--with", help="An element; may be repeated.")] = None,
+    without: Annotated[list[str] | None, typer.Option(help="An element; may be repeated.")] = None,
+    process: str | None = None,
+    phase: str | None = None,
+    quantity: str | None = None,
+    least: Annotated[float | None, typer.Option(help="Of the quantity, in its own unit.")] = None,
+    most: float | None = None,
+    doi: str | None = None,
+    collection: Collection = None,
+    limit: int = 50,
+    folder: Folder = None,
+    as_json: Json = False,
+) -> None:
+    """Find alloys by formula, elements, process, phase, property range or DOI."""
+    workspace = opened(context, folder)
+    filters = {name: value for name, value in context.params.items() if name not in ("folder", "as_json")}
+    matches = workspace.search(**filters | {"elements": elements or (), "without": without or ()})
+    if wants_json(context, as_json):
+        return emit([vars(match) for match in matches])
+    title = workspace.vocabulary().quantities[quantity].title if quantity else ""
+    rows = [
+        (m.formula, m.records, formula and f"{m.distance:.1f}", title and f"{m.lowest:.4g} to {m.highest:.4g}")
+        for m in matches
+    ]
+    table(["Alloy (at%)", "Records", "At% away" * bool(formula), title], rows)
+
+
+@app.command()
 def query(
     context: typer.Context,
     cypher: str,

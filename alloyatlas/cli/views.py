@@ -221,7 +221,10 @@ def show_explanation(quantity: str, found: Explanation) -> None:
     show_predictions(quantity, [found.prediction])
     say()
     rows = [(name, f"{share:+.3g}") for name, share in found.contributions.items()]
-    ends = [("a typical training sample", three_figures(found.baseline)), ("this alloy", three_figures(found.estimate))]
+    ends = [
+        (f"{found.reference}, a typical training alloy", three_figures(found.baseline)),
+        ("this alloy", three_figures(found.estimate)),
+    ]
     table(["Input", f"{'ln ' * (found.scale == 'ln')}{found.unit}"], [ends[0], *rows, ends[1]])
     if found.attention:
         say()

@@ -12,6 +12,11 @@ SAME_ALLOY = 0.5
 _COMPARED = 200
 
 
+def same_value(value: float) -> str:
+    """Equal for two reports of one number."""
+    return f"{value:.5g}"
+
+
 def agree(a: Levels, b: Levels) -> bool:
     """Whether no setting or condition is stated by both and differs."""
     stated = dict(a)
@@ -30,7 +35,7 @@ def find_repeats(rows: Sequence[tuple[Record, Measurement]]) -> Iterator[tuple[i
     """
     earlier: dict[tuple[object, ...], list[int]] = defaultdict(list)
     for later, (record, measured) in enumerate(rows):
-        bucket = earlier[measured.quantity, f"{measured.value:.5g}", record.composition.elements]
+        bucket = earlier[measured.quantity, same_value(measured.value), record.composition.elements]
         for index in bucket[-_COMPARED:]:
             other, twin = rows[index]
             if (

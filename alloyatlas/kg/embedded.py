@@ -7,6 +7,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from alloyatlas.kg.store import Batch, Row, Session, Store
 
 LOCK_WAIT_SECONDS = 600
 _START_SECONDS = 2
+_UNRECOVERED = "recovery is pending"
 _ARROW: dict[Type, pa.DataType] = {
     "STRING": pa.string(),
     "DOUBLE": pa.float64(),
@@ -31,6 +33,16 @@ _ARROW: dict[Type, pa.DataType] = {
 }
 
 
+def _failure(what: str, error: RuntimeError) -> StoreError:
+    if "Cannot write to file" not in str(error) and _UNRECOVERED not in str(error):
+        return StoreError(f"{what}: {error}")
+    # The engine's own message calls the transaction durable, which one that used COPY is not.
+    return StoreError(
+        "The graph cannot be written to, most likely because the disk is full. What was stored before is safe, and "
+        "this change is stored whole or not at all. Make room, then see `alloyatlas history`."
+    )
+
+
 class _Session:
     def __init__(self, connection: ladybug.Connection) -> None:
         self._connection = connection
@@ -39,7 +51,7 @@ class _Session:
         try:
             result: Any = self._connection.execute(cypher, parameters)
         except RuntimeError as error:
-            raise StoreError(f"The embedded graph failed: {error}") from error
+            raise _failure("The embedded graph failed", error) from error
         with result:
             return list(map(tuple, result.get_all()))
 
@@ -124,11 +136,18 @@ class EmbeddedStore(Store):
 
     @contextmanager
     def _connect(self, path: Path, *, read_only: bool) -> Iterator[_Session]:
+        # The tail of a write-ahead log that a crash cut short is a transaction that never committed.
+        opened = partial(ladybug.Database, path, throw_on_wal_replay_failure=False)
         try:
-            # The tail of a write-ahead log that a crash cut short is a transaction that never committed.
-            database = ladybug.Database(path, read_only=read_only, throw_on_wal_replay_failure=False)
+            try:
+                database = opened(read_only=read_only)
+            except RuntimeError as error:
+                if _UNRECOVERED not in str(error):
+                    raise
+                opened(read_only=False).close()  # Only a writer can finish or undo a checkpoint that was cut short.
+                database = opened(read_only=read_only)
         except RuntimeError as error:
-            raise StoreError(f"Cannot open {self.name}: {error}") from error
+            raise _failure(f"Cannot open {self.name}", error) from error
         with database, ladybug.Connection(database) as connection:
             yield _Session(connection)
 

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import heapq
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from alloyatlas.domain.composition import Composition
 from alloyatlas.domain.record import Record
+from alloyatlas.domain.repeats import same_value
 from alloyatlas.kg.records import read_records
 from alloyatlas.kg.store import Session
+from alloyatlas.kg.tables import among, count
 
 
 @dataclass(frozen=True)
@@ -144,3 +147,27 @@ def some_records(session: Session, quantity: str, collection: str | None, limit:
         cypher += " MATCH (s)-[:IN_COLLECTION]->(:Collection {name: $collection})"
         parameters["collection"] = collection
     return _records(session, f"{cypher} RETURN DISTINCT s.id AS id ORDER BY id LIMIT {int(limit)}", **parameters)
+
+
+def comparable_records(session: Session, arriving: Sequence[Record], sampled: int) -> list[Record]:
+    """The stored records that new ones are checked against.
+
+    Those are the ones that share an alloy, an own id or a value with any of them, and up to `sampled` others for each
+    of their quantities. So adding a record to a large graph does not read the whole of it.
+    """
+    if count(session, "Sample") <= max(sampled, 4 * len(arriving)):
+        return read_records(session)
+    alloys = list({record.composition.formula for record in arriving})
+    ids = {
+        s for (s,) in session.run(f"{among('a', 'Alloy')} MATCH (s:Sample)-[:OF_ALLOY]->(a) RETURN s.id", keys=alloys)
+    }
+    if names := {record.external_id for record in arriving if record.external_id}:
+        cypher = "MATCH (s:Sample) WHERE s.external_id IS NOT NULL RETURN s.id, s.external_id"
+        ids |= {sample for sample, name in session.run(cypher) if name in names}
+    values = {(m.quantity, same_value(m.value)) for record in arriving for m in record.measurements}
+    for quantity in {quantity for quantity, _ in values}:
+        cypher = "MATCH (s:Sample)-[:HAS_MEASUREMENT]->(m:Measurement)-[:OF_QUANTITY]->(:Quantity {name: $name})"
+        found = session.run(f"{cypher} RETURN s.id, m.value", name=quantity)
+        ids |= {sample for sample, value in found if (quantity, same_value(value)) in values}
+        ids.update(heapq.nsmallest(sampled, (sample for sample, _ in found)))
+    return read_records(session, ids=ids)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import ndtri
 
 from alloyatlas.learning.cases import Array
 from alloyatlas.learning.cluster import Progress
@@ -68,12 +69,15 @@ class HeldOut:
     def error(self) -> Array:
         return np.asarray(np.abs(self.mean - self.truth))
 
-    def coverage_curve(self) -> tuple[Array, Array]:
-        """Levels, and the share of values inside each level's interval. Each split's comes from the other splits."""
+    def coverage_curves(self) -> tuple[Array, Array, Array]:
+        """Levels, and the share of values inside each level's interval: the model's own, and once calibrated.
+
+        Each split's interval is calibrated on the other splits.
+        """
         levels, ratio = np.append(np.arange(1, 10) / 10, 0.95), self.error / np.maximum(self.deviation, 1e-30)
         part = self.split if np.ptp(self.split) else 2 * np.arange(len(ratio)) // len(ratio)
         inside = [ratio[part == i, None] <= np.quantile(ratio[part != i], levels) for i in np.unique(part)]
-        return levels, np.vstack(inside).mean(0)
+        return levels, (ratio[:, None] <= ndtri((1 + levels) / 2)).mean(0), np.vstack(inside).mean(0)
 
     def scores(self) -> dict[str, float]:
         mse, naive = float(np.mean(self.error**2)), self.truth - self.baseline

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from importlib.util import find_spec
 from typing import Any, TypeVar
@@ -79,15 +79,12 @@ def _on_cluster(address: str, work: Sequence[Callable[[], T]]) -> list[T]:
 
 
 def _wait(client: Any, futures: Sequence[Any], address: str) -> None:
-    from distributed import wait
-
     staffed = time.monotonic()
-    while True:
-        try:
-            wait(futures, timeout=1)
-            return
-        except TimeoutError:
+    for future in futures:
+        while not future.done():
+            with suppress(TimeoutError):
+                future.exception(timeout=1)
             if client.nthreads():
                 staffed = time.monotonic()
             elif time.monotonic() - staffed > IDLE_SECONDS:
-                raise ClusterError(f"The Dask cluster at {address} has had no worker for {IDLE_SECONDS:g} s.") from None
+                raise ClusterError(f"The Dask cluster at {address} has had no worker for {IDLE_SECONDS:g} s.")

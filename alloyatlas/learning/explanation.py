@@ -1,4 +1,4 @@
-"""Why a model predicts what it does, for any model: Shapley values against a typical training sample.
+"""Why a model predicts what it does, for any model: Shapley values against a typical training alloy.
 
 They are the counterpart of Integrated Gradients that needs no gradient, so they serve forests and routes too.
 """
@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from alloyatlas.domain.composition import Composition
 from alloyatlas.learning.cases import Array, Cases
 from alloyatlas.learning.questions import Prediction
 from alloyatlas.learning.trained import TrainedModel
@@ -25,7 +26,9 @@ class Explanation:
     scale: str
     unit: str
     baseline: float
-    """For the mean training composition, with the usual route, settings and conditions."""
+    """For `reference`, with the usual route, settings and conditions."""
+    reference: str
+    """The training alloy nearest to the mean composition, which itself would have a little of every element."""
     estimate: float
     contributions: dict[str, float]
     attention: list[tuple[str, str, float]]
@@ -38,9 +41,9 @@ class Explanation:
 def explain(model: TrainedModel, case: Cases, prediction: Prediction) -> Explanation:
     """`case` has one row. Its inputs are switched from the baseline's to its own in many orders."""
     elements = tuple(sorted({*model.support.elements, *case.elements}))
-    typical = Cases(
-        tuple(model.support.elements), model.sample_fractions.mean(0)[None], ((),), np.zeros(1, int), {}, {}
-    )
+    alloys = model.support.alloys
+    middle = alloys[np.abs(alloys - model.sample_fractions.mean(0)).sum(1).argmin()]
+    typical = Cases(tuple(model.support.elements), middle[None], ((),), np.zeros(1, int), {}, {})
     start, end = model.complete(typical)[0], model.complete(case)[0]
     names = [*elements, "processing", *(start.numbers | end.numbers), *(start.words | end.words)]
     generator = np.random.default_rng(0)
@@ -51,7 +54,8 @@ def explain(model: TrainedModel, case: Cases, prediction: Prediction) -> Explana
     def mixed(name: str, before: Array, after: Array) -> Array:
         return np.where(switched[:, names.index(name)], after, before)
 
-    amounts = np.where(switched[:, : len(elements)], end.fractions_of(elements), start.fractions_of(elements)) + 1e-15
+    amounts = np.where(switched[:, : len(elements)], end.fractions_of(elements), start.fractions_of(elements))
+    amounts[~amounts.any(1)] = end.fractions_of(elements)  # Where the two share no element, a step can have none.
     path = replace(
         end,
         elements=elements,
@@ -68,6 +72,7 @@ def explain(model: TrainedModel, case: Cases, prediction: Prediction) -> Explana
         scale="ln" if model.quantity.log_scale else "linear",
         unit=model.quantity.unit,
         baseline=float(values[:, 0].mean()),
+        reference=Composition.from_amounts(dict(zip(model.support.elements, middle, strict=True))).formula,
         estimate=float(values[:, -1].mean()),
         contributions={names[i]: float(shares[i]) for i in np.argsort(-np.abs(shares)) if shares[i]},
         attention=sorted(model.predictor.attention(end), key=lambda edge: -edge[2]),

@@ -51,6 +51,14 @@ def _table(run: DesignRun) -> list[list[Cell]]:
     return rows
 
 
+def _hover(candidate: Candidate) -> str:
+    lines = [formula(candidate.composition.formula), escape(candidate.processing)]
+    for name, f in candidate.predictions.items():
+        interval = f" ({three_figures(f.lower)} to {three_figures(f.upper)})" * bool(f.uncertainty)
+        lines.append(escape(f"{label(name)}: {three_figures(f.value)}{interval} {f.unit}"))
+    return "<br>".join(filter(None, lines))
+
+
 def pareto_figure(run: DesignRun) -> go.Figure:
     """The first objective against the second, coloured by the third; with one objective, against rank."""
     candidates, objectives = run.candidates or run.nearest_misses, run.specification.objectives
@@ -101,7 +109,8 @@ def pareto_figure(run: DesignRun) -> go.Figure:
             text=[str(rank) if rank in run.short_list else "" for rank in numbers],
             textposition="top left",
             customdata=numbers,
-            hovertext=[f"{formula(c.composition.formula)}<br>{escape(c.processing)}" for c in group],
+            hovertext=list(map(_hover, group)),
+            hoverinfo="text",  # Plotly's own would show ±0 wherever no bar is drawn.
         )
         figure.update_layout(xaxis_title=x_title, yaxis_title=y_title)
         for name, index in (("yaxis", 0), ("xaxis", 1))[: len(objectives)]:

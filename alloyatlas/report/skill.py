@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from html import escape
+from itertools import cycle
 
 import plotly.graph_objects as go
+from plotly.colors import qualitative
 
 from alloyatlas.learning.calibration import HeldOut
 from alloyatlas.report.page import BLUE
@@ -25,13 +27,15 @@ def parity_figure(held: HeldOut, label: str) -> go.Figure:
 def calibration_figure(held: Mapping[str, HeldOut]) -> go.Figure:
     """A curve for each model or protocol. Below the diagonal, intervals are too narrow."""
     figure = go.Figure(go.Scatter(x=[0, 100], y=[0, 100], **DIAGONAL))
-    for name, each in held.items():
-        levels, covered = each.coverage_curve()
-        figure.add_scatter(x=100 * levels, y=100 * covered, mode="lines+markers", name=escape(name))
+    for (name, each), colour in zip(held.items(), cycle(qualitative.D3), strict=False):
+        levels, own, calibrated = (100 * curve for curve in each.coverage_curves())
+        shared = {"x": levels, "name": escape(name), "legendgroup": name, "line_color": colour}
+        figure.add_scatter(y=own, mode="lines", line_dash="dot", showlegend=False, **shared)
+        figure.add_scatter(y=calibrated, mode="lines+markers", **shared)
     return figure.update_layout(
-        xaxis_title="Interval (%)",
+        xaxis_title="Interval (%); dotted before calibration",
         yaxis_title="Held-out values inside it (%)",
-        legend={"x": 0.02, "y": 0.98},
+        legend={"x": 0.98, "y": 0.02, "xanchor": "right"},
         showlegend=True,
         height=400,
         margin={"t": 20},

@@ -75,6 +75,7 @@ class Network:
         ]
         if layout == "dagre":  # Names beside the nodes let the rows stand close.
             beside = {"text-halign": "left", "text-valign": "center", "text-margin-x": -3, "text-margin-y": 0}
+            beside |= {"text-background-color": "white", "text-background-opacity": 0.85}
             styles.append(_Style("node", beside | {"width": 13, "height": 13, "font-size": 12}))
         # The component lays a graph out only when it first appears.
         key = hashlib.sha256(repr(elements).encode()).hexdigest()

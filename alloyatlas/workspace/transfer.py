@@ -20,8 +20,11 @@ from alloyatlas.ingest.outcome import ColumnReading, Edits, Outcome, Problem
 from alloyatlas.kg import history
 from alloyatlas.kg.archive import restore_archive, write_archive
 from alloyatlas.kg.records import read_records
+from alloyatlas.kg.search import comparable_records
 from alloyatlas.kg.terms import read_vocabulary
 from alloyatlas.workspace.base import Base, PathInput
+
+_COMPARED = 2000
 
 
 @dataclass(frozen=True)
@@ -197,7 +200,8 @@ class Transfer(Base):
 
         arriving = standing.new | standing.undone
         fresh = [(r, place) for r, place in zip(outcome.records, outcome.places, strict=True) if r.id in arriving]
-        stored = [record for record in self.store.read(read_records) if record.id not in arriving] if fresh else []
+        near = self.store.read(comparable_records, [record for record, _ in fresh], _COMPARED) if fresh else []
+        stored = [record for record in near if record.id not in arriving]
         # Another process may have added quantities since the table was read.
         return partial(check_arrivals, fresh, stored, vocabulary.with_quantities(self.vocabulary().quantities))
 

@@ -47,7 +47,7 @@ class Visitor:
     def __init__(self, browser, address):
         self.address, self.trouble = address, []
         self.page = browser.new_context(viewport={"width": 1440, "height": 1100}).new_page()
-        self.page.set_default_timeout(60_000)
+        self.page.set_default_timeout(30_000)
         self.page.on("pageerror", lambda error: self.trouble.append(str(error)))
         self.page.on("dialog", lambda dialog: (self.trouble.append(dialog.message), dialog.dismiss()))
         self.page.route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), self._block)
@@ -108,7 +108,7 @@ class Visitor:
         return self.settle()
 
     def sees(self, text):
-        self.main.get_by_text(text).first.wait_for(state="attached")
+        self.main.get_by_text(text).first.wait_for(state="attached", timeout=120_000)
         return self.settle()
 
     def cells(self, table=0):

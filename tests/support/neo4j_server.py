@@ -31,6 +31,9 @@ class Server:
     uri: str
     password: str
     username: str = "neo4j"
+    kill: object = None
+    launch: object = None
+    """Functions, for a server that runs from jars."""
 
     @property
     def environment(self):
@@ -67,7 +70,7 @@ def running(home, *, protected_uri=None, heap="1g"):
     if shutil.which("docker") and subprocess.run(["docker", "info"], capture_output=True).returncode == 0:
         return _container(heap)
     if shutil.which("java") and shutil.which("mvn"):
-        return _from_jars(home, heap)
+        return from_jars(home, heap)
     raise Unavailable("Neo4j needs NEO4J_TEST_URI, a Docker engine, or Java 17+ with Maven")
 
 
@@ -109,7 +112,7 @@ def _jars():
 
 
 @contextlib.contextmanager
-def _from_jars(home, heap):
+def from_jars(home, heap):
     port, password = free_port(), secrets.token_hex(8)
     settings = {
         "server.bolt.enabled": "true",
@@ -128,14 +131,24 @@ def _from_jars(home, heap):
     admin = [*java, "org.neo4j.cli.AdminTool", "dbms", "set-initial-password", password]
     subprocess.run(admin, env=os.environ | {"NEO4J_HOME": str(home)}, check=True, capture_output=True)
     start = [*java, "org.neo4j.server.CommunityEntryPoint", f"--home-dir={home}", f"--config-dir={home / 'conf'}"]
-    log = home / "console.log"
-    with log.open("w") as output, subprocess.Popen([*start, "--console-mode"], stdout=output, stderr=output) as process:
-        try:
-            deadline = time.monotonic() + 180
-            while "Started." not in log.read_text():
-                if process.poll() is not None or time.monotonic() > deadline:
-                    raise RuntimeError(f"Neo4j did not start:\n{log.read_text()}")
-                time.sleep(0.2)
-            yield Server(f"neo4j://127.0.0.1:{port}", password)
-        finally:
-            process.kill()
+    processes = []
+
+    def launch():
+        log = home / "console.log"
+        with log.open("w") as output:
+            processes.append(subprocess.Popen([*start, "--console-mode"], stdout=output, stderr=output))
+        deadline = time.monotonic() + 180
+        while "Started." not in log.read_text():
+            if processes[-1].poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError(f"Neo4j did not start:\n{log.read_text()}")
+            time.sleep(0.2)
+
+    def kill():
+        processes[-1].kill()
+        processes[-1].wait()
+
+    try:
+        launch()
+        yield Server(f"neo4j://127.0.0.1:{port}", password, kill=kill, launch=launch)
+    finally:
+        kill()

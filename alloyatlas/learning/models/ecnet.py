@@ -23,8 +23,8 @@ from alloyatlas.learning.models.seeding import one_thread, seeded
 from alloyatlas.learning.support import Finding, fixed_finding
 from alloyatlas.learning.task import MIN_ROWS, Examples, Start
 
-STEPS, EPOCHS, LEARNING_RATE = 2000, 60, 3e-3
-"""Training lasts `STEPS` batches, or `EPOCHS` epochs if that is longer. No rows are spent on early stopping."""
+STEPS, EPOCHS, MOST_EPOCHS, LEARNING_RATE = 2000, 60, 300, 3e-3
+"""Training lasts `STEPS` batches, kept within `EPOCHS` and `MOST_EPOCHS`. No rows are spent on early stopping."""
 
 BATCH_SITES, PREDICTED_SITES = 450, 4000
 _RIDGE = 1e-3
@@ -259,7 +259,7 @@ def _train(
     device, generator = torch.device("cuda" if torch.cuda.is_available() else "cpu"), np.random.default_rng(seed)
     batches: list[Array] = []
     done = 0
-    while done < (epochs or EPOCHS) or (not epochs and len(batches) < pace * STEPS):
+    while done < (epochs or EPOCHS) or (not epochs and done < MOST_EPOCHS and len(batches) < pace * STEPS):
         batches += _cut(generator.permutation(len(targets)), source.sites, BATCH_SITES)
         done += 1
     network.to(device)

@@ -55,6 +55,8 @@ def paper() -> None:
     frame.insert(0, "Accept", True)
     edited = st.data_editor(frame, hide_index=True, key=f"draft {upload.file_id}", placeholder="").fillna("")
     collection = st.text_input("Collection", "literature")
+    if st.checkbox("I have checked these against the paper, so models may learn from them"):
+        edited["origin"] = edited["origin"].replace("extracted", "measured")
     if accepted := edited[edited["Accept"]].drop(columns="Accept").to_numpy().tolist():
         review_rows([header, *accepted], "Accept", collection, f"accepted a draft of {upload.name}")
 
@@ -93,18 +95,12 @@ def tafel() -> None:
         show.warnings(fit.warnings)
         show.chart(tafel_figure(fit))
         st.subheader("As a record")
-        _, _, reading = fields.alloy("polarised")
+        written, basis, reading = fields.alloy("polarised")
         one, two, three = st.columns(3)
         options["processing"] = one.text_input("Route", placeholder=fields.ROUTE_EXAMPLE) or None
         options["electrolyte"] = two.text_input("Electrolyte", placeholder="3.5 wt% NaCl") or None
         collection = three.text_input("Collection", "lab")
         if reading:
-            exact = "".join(f"{symbol}{amount:.6f}" for symbol, amount in reading.composition.at_percent.items())
-            session.workspace().tafel(path, formula=exact, out=out, **options)
-            review(
-                out,
-                "Add the record",
-                mend=False,
-                collection=collection,
-                reason=f"accepted a Tafel fit of {upload.name}",
-            )
+            session.workspace().tafel(path, formula=written, out=out, **options)
+            reason = f"accepted a Tafel fit of {upload.name}"
+            review(out, "Add the record", mend=False, collection=collection, basis=basis, reason=reason)

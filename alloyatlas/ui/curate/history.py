@@ -37,7 +37,11 @@ def _changes(changes: Sequence[Change]) -> None:
             for c in changes
         ]
     )
-    undoable = {c.number: f"{c.number}: {c.kind}, {c.reason}" for c in changes if c.added or c.retired}
+    undoable = {
+        c.number: f"{c.number}: {c.reason} (all its {max(c.added, c.retired):,} records)"
+        for c in changes
+        if c.added or c.retired
+    }
     if undoable and not session.workspace().read_only:
         with st.expander("Undo a change"), st.form("undo", border=False), show.errors():
             number, reason = (
@@ -76,7 +80,7 @@ def _record(found: RecordHistory) -> None:
         columns, changes = st.columns(3), {}
         for i, (heading, before) in enumerate(present.items()):
             bare = heading.removeprefix("measurement: ").removeprefix("setting: ")
-            if (text := columns[i % 3].text_input(show.plain(label(bare)), before)) != before:
+            if (text := columns[i % 3].text_input(show.plain(label(bare.removesuffix(" (text)"))), before)) != before:
                 changes[heading] = text
         one, two, three = st.columns(3)
         added = one.selectbox(

@@ -49,7 +49,7 @@ def page() -> None:
     st.caption(
         f"{len(picked)} selected."
         if picked
-        else "Click or drag on the plot to select candidates. Ranges are 90 % intervals."
+        else "Drag a box on the plot to select candidates. Ranges are 90 % intervals."
     )
     show.table([_row(run, rank, shown[rank], common) for rank in picked or shown])
     if len(picked) == 1:

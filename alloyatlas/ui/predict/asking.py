@@ -30,9 +30,10 @@ def one() -> None:
         return
     found = session.workspace().explain(asked.quantity, written, basis=basis, **options)
     _answer(found.prediction)
-    left, right = st.columns([2, 3])
+    left, right = st.columns([4, 5])
     with left:
         st.subheader("What the model makes of it")
+        st.text(f"From {show.number(found.baseline)} for {show.formula(found.reference)}, a typical training alloy:")
         show.chart(_contributions(found, asked.model.quantity.modelled_title))
         show.table([{"Attention from": label(a), "To": label(b), "Weight": round(w, 2)} for a, b, w in found.attention])
     with right:
@@ -76,12 +77,12 @@ def neighbour_rows(nearest: Sequence[Neighbour]) -> list[dict[str, Any]]:
 
 
 def _contributions(found: Explanation, title: str) -> go.Figure:
-    shares = dict(list(found.contributions.items())[:_BARS][::-1])
+    shares = dict([pair for pair in found.contributions.items() if abs(pair[1]) > 1e-9][:_BARS][::-1])
     colours = [BLUE if share > 0 else ORANGE for share in shares.values()]
     bars = go.Bar(
         x=list(shares.values()), y=[escape(label(name)) for name in shares], orientation="h", marker_color=colours
     )
-    axis = f"Added to a typical sample's {escape(title)}, {show.number(found.baseline)}"
+    axis = f"Change in {escape(title)}"
     return go.Figure(bars, {"xaxis_title": axis, "height": 110 + 22 * len(shares), "margin": {"t": 0, "r": 0}})
 
 

@@ -1,0 +1,62 @@
+"""Time and peak memory with 10,000 and with 100,000 synthetic records, on both stores."""
+
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from benchmarks.common import USERS_NEO4J_URI, prose, python, table
+from tests.support import neo4j_server
+from tests.support.synthetic import synthetic_rows, write_rows
+
+SIZES = (10_000, 100_000)
+STORES = ("Embedded", "Neo4j")
+STEPS = {
+    "Import": "assert w.import_file(folder / 'synthetic.csv').added",
+    "Import one more": "assert w.import_file(folder / 'one.csv').added",
+    "Search": "assert w.search('Al0.5CoCrFeNi', quantity='hardness', least=300, phase='FCC')",
+    "Training pull": "from alloyatlas.learning.task import *; w.store.read(pull, Task('hardness'))",
+    "Train `auto`": "w.train('hardness')",
+    "Train `nrkg`": "w.train('hardness', model='nrkg')",
+    "Predict as many, from a table": "w.predict('hardness', file=folder / 'synthetic.csv')",
+    "Export as CSV": "w.export(folder / 'out.csv')",
+    "Export the archive": "w.export(folder / 'out.zip')",
+}
+_PRELUDE = (
+    "import alloyatlas, pathlib, sys; folder = pathlib.Path(sys.argv[1]); w = alloyatlas.open(folder / 'atlas'); "
+)
+
+
+@contextmanager
+def empty_store(store: str, size: int) -> Iterator[tuple[Path, Mapping[str, str]]]:
+    """A folder with `synthetic.csv`, and the environment that points at a new store."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        write_rows(folder / "synthetic.csv", synthetic_rows(size))
+        write_rows(folder / "one.csv", synthetic_rows(1, seed=1))
+        if store == "Embedded":
+            yield folder, {}
+        else:
+            with neo4j_server.running(folder / "server", protected_uri=USERS_NEO4J_URI, heap="6g") as server:
+                yield folder, server.environment
+
+
+def run(step: str, folder: Path, environment: Mapping[str, str]) -> tuple[float, float]:
+    return python("-W", "ignore", "-c", _PRELUDE + STEPS[step], folder, environment=environment)[:2]
+
+
+def report(data: Path) -> Iterator[str]:
+    rows = []
+    for store in STORES:
+        found = []
+        for size in SIZES:
+            with empty_store(store, size) as (folder, environment):
+                found.append([run(step, folder, environment) for step in STEPS])
+        for step, small, large in zip(STEPS, *found, strict=True):
+            rows.append((store, step, small[0], large[0], round(large[0] / small[0], 1), small[1], large[1]))
+    yield prose(
+        """Each step runs in a new process, whose start-up counts. The records are synthetic, each a distinct alloy with
+        two measurements. Neo4j runs on the same machine with a 6 GB heap, which the memory columns leave out. The
+        goals for importing 100,000 are 10 s embedded and 40 s on Neo4j."""
+    )
+    yield table(["Store", "Step", "10,000: s", "100,000: s", "Ratio", "10,000: peak MB", "100,000: peak MB"], rows)
