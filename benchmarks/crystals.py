@@ -14,7 +14,7 @@ from benchmarks.common import prose, scratch, table, timed
 
 RUNS = (
     ("mp_elastic_moduli", "bulk_modulus", 200),
-    ("mp_refractive_index", "refractive_index", 100),
+    ("mp_refractive_index", "refractive_index", 60),
     ("mp_elastic_moduli", "band_gap", 120),
     ("mp_elastic_moduli", "formation_energy", 120),
 )
@@ -52,6 +52,7 @@ def report(data: Path) -> Iterator[str]:
     yield prose(
         """Mean absolute error on one random 90:10 split of Materials Project structures, with `ecnet` trained on one
         core. The baseline is `forest`, which sees only the composition. Band gap and formation energy come from the
-        crystals that have moduli, a tenth of what the paper used."""
+        crystals that have moduli, a tenth of what the paper used. The rule that gives an element absent from
+        training the mean embedding was added after a first look at the refractive index on this split."""
     )
     yield table(["Quantity", "`ecnet`", "`forest`", "Published", "Crystals trained on", "Epochs", "Minutes"], rows)

@@ -128,8 +128,8 @@ def search(
 ) -> None:
     """Find alloys by formula, elements, process, phase, property range or DOI."""
     workspace = opened(context, folder)
-    filters = {name: value for name, value in context.params.items() if name not in ("folder", "as_json")}
-    matches = workspace.search(**filters | {"elements": elements or (), "without": without or ()})
+    filters = {name: v for name, v in context.params.items() if v is not None and name not in ("folder", "as_json")}
+    matches = workspace.search(**filters)
     if wants_json(context, as_json):
         return emit([vars(match) for match in matches])
     title = workspace.vocabulary().quantities[quantity].title if quantity else ""

@@ -73,9 +73,11 @@ class _Session:
 class EmbeddedStore(Store):
     """Each use opens, works and closes under a file lock: an open reader breaks when another process writes."""
 
+    kind = "the embedded graph"
+
     def __init__(self, folder: Path) -> None:
         self.path = folder / "graph.lbug"
-        self.name = f"the embedded graph in {folder}"
+        self.name = f"{self.kind} in {folder}"
 
     @contextmanager
     def writing(self) -> Iterator[Session]:

@@ -58,6 +58,8 @@ def _map(properties: Properties, offset: int) -> str:
 
 
 class ServerStore(Store):
+    kind = "Neo4j"
+
     def __init__(self, uri: str, *, username: str, password: str | None, database: str | None = None) -> None:
         self.name = "Neo4j at " + re.sub(r"(^|//)[^/]*@", r"\1", uri)
         self._username, self._database, self._checked = username, database, False

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
+from typing import Any, ClassVar, Concatenate, ParamSpec, Protocol, TypeVar
 
 from alloyatlas.domain.errors import StoreError
 from alloyatlas.kg.schema import FORMAT, NODES, Link
@@ -45,6 +45,7 @@ class Session(Protocol):
 
 
 class Store(ABC):
+    kind: ClassVar[str]
     name: str
     """For people: which store this is, and where."""
 

@@ -10,12 +10,13 @@ from pathlib import Path
 from alloyatlas.domain.errors import ModelError
 from alloyatlas.kg.history import now
 from alloyatlas.kg.provenance import ModelEntry, add_model, read_models
+from alloyatlas.kg.search import holdings
 from alloyatlas.kg.store import Store, revision
 from alloyatlas.kg.terms import read_vocabulary
 from alloyatlas.learning.bundle import load_bundle, save_bundle
 from alloyatlas.learning.cluster import Progress
 from alloyatlas.learning.models import predictor_class
-from alloyatlas.learning.task import Task, pull
+from alloyatlas.learning.task import Task, default_origin, pull
 from alloyatlas.learning.trained import TrainedModel
 
 MAX_SEED = 2**31 - 1
@@ -99,7 +100,8 @@ class Library:
         ]
         origin = task.origin
         if origin is None and any(entry.origin != "measured" for entry in entries):
-            origin = self.store.read(pull, task).origin
+            held = [h for h in self.store.read(holdings) if h.quantity == task.quantity]
+            origin = default_origin({h.origin for h in held if task.collection in (None, h.collection)})
         return next((entry for entry in entries if entry.origin == (origin or "measured")), None)
 
     def staleness(self, model: TrainedModel) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -158,6 +158,10 @@ def condition_defaults(quantity: Quantity, vocabulary: Vocabulary) -> dict[str, 
     return {q.name: float(q.default) for q in vocabulary.quantities if q.default is not None and q.applies_to(quantity)}
 
 
+def default_origin(origins: Collection[str]) -> str:
+    return "computed" if "measured" not in origins and "computed" in origins else "measured"
+
+
 def pull(session: Session, task: Task) -> Examples:
     """The task's current measurements. Bounds such as `>1000` are left out, and the notes say so."""
     vocabulary = read_vocabulary(session)
@@ -167,7 +171,7 @@ def pull(session: Session, task: Task) -> Examples:
     if not rows:
         raise ModelError(_why_empty(session, task))
     origins = Counter(measured.origin for _, measured in rows)
-    origin = task.origin or ("computed" if "measured" not in origins and "computed" in origins else "measured")
+    origin = task.origin or default_origin(origins)
     if origin not in ORIGINS:
         raise ModelError(f"The origin {origin!r} is not one of {', '.join(ORIGINS)}.")
     notes = [

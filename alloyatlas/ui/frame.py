@@ -110,7 +110,7 @@ def main() -> None:
         st.session_state.pages = pages = {url: page for each in sections.values() for url, page in each.items()}
         st.logo(_ICON, size="large")
         chosen = st.navigation({section: list(each.values()) for section, each in sections.items()}, expanded=True)
-        st.sidebar.caption(f"Alloy Atlas, on {'Neo4j' if 'NEO4J_URI' in os.environ else 'the embedded graph'}")
+        st.sidebar.caption(f"Alloy Atlas, on {session.workspace().store.kind}")
         session.show_flash()
         if any(chosen is pages.get(url) for url in _NEED_RECORDS) and not session.kept("collections"):
             data.welcome()

@@ -84,6 +84,12 @@ def test_labels_in_the_file_are_per_atom_where_they_should_be(atlas, tmp_path):
     assert {m.quantity: m.conditions for m in record.measurements}["cell_moment"] == (("cell_atoms", 4),)
 
 
+def test_a_file_with_no_suffix_is_told_by_its_content(atlas, table):
+    for text, name in ((POSCAR.replace("\n", "\r\n"), "FeNi_b2"), ("formula\nFeCr\n", "alloys")):
+        assert atlas.import_file(table(text, name)).added == 1
+    assert {r.composition.system: bool(r.structure) for r in atlas.records()} == {"Fe-Ni": True, "Cr-Fe": False}
+
+
 def test_a_value_for_the_cell_is_not_taken_for_one_per_atom():
     assert convert(96.485332, "kJ/mol", "eV/atom") == pytest.approx(1)
     assert convert(2, "mub/atom", "µB/atom") == 2

@@ -65,6 +65,11 @@ def test_values_per_atom_ignore_rotation_translation_order_and_supercell(model, 
         assert abs(values[-1] - values[0]) > 2e-5
 
 
+def test_an_unseen_element_is_an_average_one(model, vocabulary):
+    gold, silver = model.predict(cases_of(vocabulary, *(synthetic_cell({"Fe": 3, x: 1}) for x in ("Au", "Ag")))).mean
+    assert gold == pytest.approx(silver, abs=1e-6)
+
+
 def test_a_moment_per_cell_grows_with_the_cell(model, vocabulary):
     atoms = synthetic_cell({"Fe": 1, "Ni": 1})
     one, two = (

@@ -82,6 +82,22 @@ def test_the_gp_finds_the_noise_and_its_gradient_is_right(examples, monkeypatch)
     assert slopes[0][0] == pytest.approx(slopes[0][1], rel=1e-4)
 
 
+def test_the_gp_discounts_a_few_gross_errors(examples):
+    train, test = examples.take(TRAIN), examples.take(TEST)
+    spoiled = replace(train, target=train.target + 1500 * np.isin(TRAIN, [5]))
+    assert np.abs(gp.GaussianProcess.fit(spoiled, 0).predict(test.cases).mean - test.target).mean() < 15
+
+
+def test_with_few_alloys_auto_leans_on_the_mean_only_for_a_new_one(examples):
+    alloy = np.arange(90) % 6
+    cases = replace(examples.cases, fractions=examples.cases.fractions[alloy])
+    target = np.array([300, 120, 410, 90, 380, 150])[alloy] + np.random.default_rng(0).normal(0, 5, 90)
+    model = auto.Auto.fit(replace(examples, cases=cases, target=target), 0)
+    bare, new = replace(model, caution=None), examples.cases.take(TEST)
+    np.testing.assert_allclose(model.predict(cases).mean, bare.predict(cases).mean, atol=1e-4)
+    assert model.predict(new).mean.std() < 0.8 * bare.predict(new).mean.std()
+
+
 def test_auto_prefers_the_gp_on_a_smooth_relation_and_drops_it_on_large_data(examples, monkeypatch):
     assert auto.Auto.fit(examples, 0).weights[0] > 0.7
     monkeypatch.setattr(auto, "MAX_ROWS", 50)

@@ -27,7 +27,14 @@ Rows = dict[int, Frame]
 
 
 def holds_structures(path: Path) -> bool:
-    return path.is_dir() or format_of(path) is not None
+    """A file with no suffix is a POSCAR if a scale and three vectors follow its first line."""
+    if path.is_dir() or format_of(path):
+        return True
+    if not (path.is_file() and could_be_structure(path)):
+        return False
+    with path.open("rb") as file:
+        lines = file.read(1000).splitlines()[1:5]
+    return [len(line.split()) for line in lines] == [1, 3, 3, 3] and not b"".join(lines).strip(b"+-.0123456789eE \t")
 
 
 def read_structures(path: Path) -> tuple[list[Frame], list[Problem]]:

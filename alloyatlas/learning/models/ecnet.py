@@ -109,6 +109,9 @@ class Ecnet(Predictor):
                     model.scales[task] = np.std(left[known] - fractions[known] @ change) or 1e-9
             targets = (y - fractions @ model.references) / model.scales
             _train(network, source, settings, torch.tensor(targets, dtype=torch.float32), seed, epochs, cls.pace)
+            if not parent:  # An element that no row has would keep its random start, and give wild answers.
+                embedding, present = network.embedding.weight, torch.tensor(fractions.any(0))
+                embedding[~present] = embedding[present].mean(0)
             fitted, hidden = model._run(source, settings)
         noise = max(float(np.mean((fitted[:, 0] - targets[:, 0]) ** 2)), 1e-3)
         gram = hidden.T @ hidden

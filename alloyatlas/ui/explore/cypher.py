@@ -49,7 +49,7 @@ def page() -> None:
 
 
 def _show(result: QueryResult) -> None:
-    store = "Neo4j" if result.store.startswith("Neo4j") else "the embedded graph"
+    store = session.workspace().store.kind
     st.text(
         f"{len(result.rows):,} row{'s' * (len(result.rows) != 1)} from {store}"
         + ", cut at the limit" * result.truncated

@@ -14,6 +14,7 @@ import threading
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -68,17 +69,23 @@ def _supervised(folder: Path) -> bool:
         return True
 
 
+@lru_cache(maxsize=100)
+def _finished(folder: Path) -> Job:
+    return Job(folder.name, **get(folder / "request.json"), progress={}, **get(folder / "outcome.json"))
+
+
 def read_job(folder: Path) -> Job:
-    request, progress = get(folder / "request.json"), get(folder / "progress.json")
-    outcome = get(folder / "outcome.json")
-    if not outcome:
-        starting = not (folder / "started").exists() and time.time() - request["at"] < START_SECONDS
-        alive = starting or _supervised(folder)
-        # It may have ended between the two looks.
-        outcome = get(folder / "outcome.json") or {"state": "running" if progress else "queued"}
-        if not alive and outcome["state"] in ("running", "queued"):
-            outcome = {"state": "failed", "reason": "Its process is gone: it was killed, or the machine restarted."}
-    return Job(folder.name, **request, progress=progress or {}, **outcome)
+    request = get(folder / "request.json")
+    starting = not (folder / "started").exists() and time.time() - request["at"] < START_SECONDS
+    # The lock first: a supervisor writes the outcome before it lets go.
+    alive = starting or _supervised(folder)
+    if (folder / "outcome.json").exists():
+        return _finished(folder.resolve())
+    if not alive:
+        reason = "Its process is gone: it was killed, or the machine restarted."
+        return Job(folder.name, **request, state="failed", progress={}, reason=reason)
+    progress = get(folder / "progress.json")
+    return Job(folder.name, **request, state="running" if progress else "queued", progress=progress or {})
 
 
 def job_folders(jobs: Path) -> list[Path]:
