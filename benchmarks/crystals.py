@@ -52,7 +52,7 @@ def report(data: Path) -> Iterator[str]:
     yield prose(
         """Mean absolute error on one random 90:10 split of Materials Project structures, with `ecnet` trained on one
         core. The baseline is `forest`, which sees only the composition. Band gap and formation energy come from the
-        crystals that have moduli, a tenth of what the paper used. The rule that gives an element absent from
-        training the mean embedding was added after a first look at the refractive index on this split."""
+        crystals that have moduli, a tenth of what the paper used. The bound on the atoms' features and the
+        lower rate of long runs were added after training on the refractive index diverged on this split."""
     )
     yield table(["Quantity", "`ecnet`", "`forest`", "Published", "Crystals trained on", "Epochs", "Minutes"], rows)

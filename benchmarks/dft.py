@@ -115,7 +115,7 @@ def report(data: Path) -> Iterator[str]:
     kinds = ("ecnet", "ecnet-single", "ecnet-coulomb", "ecnet-lattice")
 
     def cell(kind: str, name: str) -> str:
-        error = f"{found[kind][name]:.3g}" if name in found[kind] else ""
+        error = f"{found[kind][name]:.3g}" if np.isfinite(found[kind].get(name, np.nan)) else ""
         return error + (f" ({covered[kind, name]:.2f})" if (kind, name) in covered else "")
 
     rows = [(examples[q].quantity.title, *(cell(k, q) for k in kinds), f"{PUBLISHED[q]:.3f}") for q in PUBLISHED]

@@ -14,7 +14,7 @@ SPEC = {
     "composition": {
         "basis": "at",
         "step": 0.5,
-        "elements": {"Al": [2, 25], **dict.fromkeys(("Co", "Cr", "Fe", "Ni"), (15, 30))},
+        "elements": {"Al": [2, 25], "Cr": [15, 35], **dict.fromkeys(("Co", "Fe", "Ni"), (19, 30))},
     },
     "processing": {"routes": ["casting"]},
     "objectives": [{"quantity": "hardness", "goal": "max"}, {"quantity": "icorr", "goal": "min"}],

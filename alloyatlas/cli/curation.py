@@ -103,10 +103,7 @@ def undo(
 ) -> None:
     """Take back an import, a correction or a withdrawal."""
     report_change(
-        context,
-        as_json,
-        opened(context, folder, author).undo(change, reason=reason),
-        f"Change {change} is undone.",
+        context, as_json, opened(context, folder, author).undo(change, reason=reason), f"Change {change} is undone."
     )
 
 
@@ -162,8 +159,5 @@ def merge(
 ) -> None:
     """Make SOURCE a synonym of INTO, and move its records' links."""
     report_change(
-        context,
-        as_json,
-        opened(context, folder, author).merge_terms(kind, source, into, reason=reason),
-        "Merged.",
+        context, as_json, opened(context, folder, author).merge_terms(kind, source, into, reason=reason), "Merged."
     )

@@ -28,8 +28,7 @@ def parse(
     say(f"{composition}: read as {reading.explanation}", "bold")
     by_weight = composition.wt_percent
     table(
-        ["Element", "at%", "wt%"],
-        [(e, f"{at:.4g}", f"{by_weight[e]:.4g}") for e, at in composition.at_percent.items()],
+        ["Element", "at%", "wt%"], [(e, f"{at:.4g}", f"{by_weight[e]:.4g}") for e, at in composition.at_percent.items()]
     )
 
 
@@ -99,9 +98,7 @@ def import_(
 
 @app.command()
 def template(
-    context: typer.Context,
-    file: Annotated[Path, typer.Argument()] = Path("records.xlsx"),
-    folder: Folder = None,
+    context: typer.Context, file: Annotated[Path, typer.Argument()] = Path("records.xlsx"), folder: Folder = None
 ) -> None:
     """Write a workbook to fill in and import."""
     opened(context, folder).write_template(file)
@@ -150,10 +147,7 @@ def query(
     as_json: Json = False,
 ) -> None:
     """Run read-only Cypher."""
-    result, as_json = (
-        opened(context, folder).query(cypher, rows=limit, seconds=timeout),
-        wants_json(context, as_json),
-    )
+    result, as_json = (opened(context, folder).query(cypher, rows=limit, seconds=timeout), wants_json(context, as_json))
     if as_json:
         emit(result.rows)
     else:
@@ -164,20 +158,12 @@ def query(
         table(result.columns, cells)
         say(f"{len(result.rows):,} row{'s' * (len(result.rows) != 1)} from {result.store}")
     if result.truncated:
-        say(
-            f"The result was cut at the limit of {limit:,} rows. Raise it with --limit.",
-            "yellow",
-            stderr=as_json,
-        )
+        say(f"The result was cut at the limit of {limit:,} rows. Raise it with --limit.", "yellow", stderr=as_json)
 
 
 @app.command()
 def export(
-    context: typer.Context,
-    file: Path,
-    collection: Collection = None,
-    folder: Folder = None,
-    as_json: Json = False,
+    context: typer.Context, file: Path, collection: Collection = None, folder: Folder = None, as_json: Json = False
 ) -> None:
     """Write the records as .csv or .xlsx, or everything as a .zip archive."""
     with progress("Exporting"):

@@ -58,29 +58,15 @@ def show_import(report: ImportReport, *, warnings: int = SHOWN_WARNINGS) -> None
 
 def show_changes(changes: Sequence[Change]) -> None:
     rows = [
-        (
-            c.number,
-            f"{c.kind} {c.detail}",
-            c.at[:19].replace("T", " "),
-            c.author,
-            c.added,
-            c.retired,
-            c.reason,
-        )
+        (c.number, f"{c.kind} {c.detail}", c.at[:19].replace("T", " "), c.author, c.added, c.retired, c.reason)
         for c in changes
     ]
     table(["Change", "Kind", "When (UTC)", "Who", "Added", "Retired", "Why"], rows)
 
 
 def show_record(found: RecordHistory) -> None:
-    say(
-        f"Record {found.record.id}, {'current' if found.current else 'retired'}: {found.record.composition}",
-        "bold",
-    )
-    table(
-        ["Field", "Value"],
-        [(name, f"{v:.6g}" if isinstance(v, float) else v) for name, v in found.cells.items()],
-    )
+    say(f"Record {found.record.id}, {'current' if found.current else 'retired'}: {found.record.composition}", "bold")
+    table(["Field", "Value"], [(name, f"{v:.6g}" if isinstance(v, float) else v) for name, v in found.cells.items()])
     say()
     show_changes(found.changes)
     say()
@@ -90,10 +76,7 @@ def show_record(found: RecordHistory) -> None:
 def show_model(model: TrainedModel) -> None:
     quantity = model.quantity
     unit = f"ln {quantity.unit}" if quantity.log_scale else quantity.unit
-    say(
-        f"Model {model.id} of {quantity.name}: {model.predictor.describe()}, from {model.rows:,} values.",
-        "bold",
-    )
+    say(f"Model {model.id} of {quantity.name}: {model.predictor.describe()}, from {model.rows:,} values.", "bold")
     rows = [
         (
             f"{_HELD_OUT[name]} ({s['groups']:.0f})",
@@ -279,12 +262,7 @@ def show_design(run: DesignRun) -> None:
     count = f"{len(shown)} of {len(run.candidates)} candidates" if run.candidates else "The nearest misses"
     say(f"{count}, with 90 % intervals:", "bold")
     titles = [f"{name}\n({f.unit})" for name, f in shown[1].predictions.items()]
-    header = [
-        "#",
-        f"Alloy ({run.specification.composition.basis}%) and route",
-        *titles,
-        "Nearest measured (at%)",
-    ]
+    header = ["#", f"Alloy ({run.specification.composition.basis}%) and route", *titles, "Nearest measured (at%)"]
     table(header, [_candidate_row(rank, candidate, run) for rank, candidate in shown.items()])
     show_warnings({f"#{rank}": [*c.misses, *c.warnings] for rank, c in shown.items()})
     for note in run.notes:

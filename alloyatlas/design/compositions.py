@@ -36,10 +36,7 @@ class CompositionSpace:
         self._slots = (rules.max_elements or len(self.elements)) - bool(rules.balance)
         rest = rules.elements.get(rules.balance, (0, 100)) if rules.balance else (0, 0)
         least_rest = max(_exact(rest[0]), _exact(rules.min_if_present), Fraction(1, 10**6)) if rules.balance else 0
-        self._totals = (
-            math.ceil((100 - _exact(rest[1])) / self._step),
-            math.floor((100 - least_rest) / self._step),
-        )
+        self._totals = (math.ceil((100 - _exact(rest[1])) / self._step), math.floor((100 - least_rest) / self._step))
         self._explain_impossible(list(free), rest)
         self.witness = self._witness()
         """Genes of one composition that obeys every rule, to start the search from."""

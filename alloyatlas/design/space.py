@@ -85,10 +85,7 @@ class Space:
     def cases(self, points: Points, conditions: Mapping[str, Level]) -> Cases:
         numbers = {name: values[points.route] for name, values in self._held.items()}
         words = {}
-        given: dict[str, Level | Array] = {
-            **self.fixed,
-            **dict(zip(self.ranges, points.settings.T, strict=True)),
-        }
+        given: dict[str, Level | Array] = {**self.fixed, **dict(zip(self.ranges, points.settings.T, strict=True))}
         for name, level in {**given, **conditions}.items():
             if isinstance(level, str):
                 words[name] = np.full(len(points.route), level, object)

@@ -26,26 +26,8 @@ _WHOLE = {
 _CUSTOMARY = {
     name.lower(): name
     for name in [
-        *(
-            "MPa",
-            "GPa",
-            "kPa",
-            "Pa",
-            "ksi",
-            "psi",
-            "V",
-            "mV",
-            "A",
-            "mA",
-            "uA",
-            "nA",
-            "W",
-            "kW",
-            "J",
-            "K",
-            "N",
-        ),
-        *("m", "cm", "mm", "um", "nm", "g", "kg", "gf", "kgf", "s", "min", "h", "eV", "meV", "mol", "L"),
+        *("MPa", "GPa", "kPa", "Pa", "ksi", "psi", "V", "mV", "A", "mA", "uA", "nA", "W", "kW", "J", "K", "N"),
+        *("m", "cm", "mm", "um", "nm", "g", "kg", "gf", "kgf", "s", "min", "h", "eV", "meV", "mol", "L", "atom"),
     ]
 } | {"hrs": "h", "sec": "s", "mins": "min", "micron": "um", "microns": "um"}
 _SCALES = re.compile(
@@ -70,7 +52,7 @@ def _registry() -> pint.UnitRegistry:
 def _parse(written: str, *, recase: bool) -> pint.Unit | None:
     """A product of powers: `µA/cm²`, `uA cm-2`, `W/(m K)`. Anything else is not a unit."""
     text = re.sub(r"[${}\\]", "", tidy(written).replace(r"\mu", "u").replace(r"^\circ", "°")).replace("μ", "u")
-    text = re.sub(r"(?i)^m?u_?b\b", "bohr_magneton", text).replace("AA", "Å")
+    text = re.sub(r"(?i)^(?:m?u|Μ)_?b\b", "bohr_magneton", text).replace("AA", "Å")
     text = re.sub(r"(?<=W/)mK$|(?<=W/\()mK(?=\))", "m K", text)  # a conductivity, not watts per millikelvin
     if not text or len(text) > MAX_LENGTH:
         return None

@@ -177,11 +177,7 @@ def _slips(quantity: Quantity, records: Sequence[Record], rows: list[Row]) -> It
             by_alloy[records[row[0]].composition.formula].append(row)
     limit = SLIP_RATIO_LOG_SCALE if quantity.log_scale else SLIP_RATIO
     for found in by_alloy.values():
-        if len(found) < 2 or quantity.unit in (
-            "z",
-            "mV",
-            "eV/atom",
-        ):  # Ratios mean nothing where zero is arbitrary.
+        if len(found) < 2 or quantity.unit in ("z", "mV", "eV/atom"):  # Ratios mean nothing where zero is arbitrary.
             continue
         found.sort(key=lambda row: row[1].value)
         gap, cut = max((found[i][1].value / found[i - 1][1].value, i) for i in range(1, len(found)))

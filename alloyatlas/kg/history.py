@@ -154,14 +154,7 @@ def read_changes(session: Session, sample: str | None = None) -> list[Change]:
         numbers = {row[0] for link in links for row in read_edges(session, link, [sample], end="b")}
     return [
         Change(
-            number,
-            kind,
-            author,
-            at,
-            reason,
-            detail,
-            counts["ADDED"].get(number, 0),
-            counts["RETIRED"].get(number, 0),
+            number, kind, author, at, reason, detail, counts["ADDED"].get(number, 0), counts["RETIRED"].get(number, 0)
         )
         for number, kind, author, at, reason, detail in sorted(read_nodes(session, "Change", numbers))
     ]

@@ -60,18 +60,10 @@ NODES: dict[str, Properties] = {
     "Source": _strings("doi"),
     "Collection": _strings("name"),
     "Change": {"number": "INT64", **_strings("kind author at reason detail")},
-    "Model": {
-        **_strings("id quantity collection kind origin at data_hash summary"),
-        "seed": "INT64",
-        "rows": "INT64",
-    },
+    "Model": {**_strings("id quantity collection kind origin at data_hash summary"), "seed": "INT64", "rows": "INT64"},
     "DesignRun": {**_strings("id at specification"), "seed": "INT64"},
     "Batch": _strings("id at"),
-    "Candidate": {
-        **_strings("id formula processing settings predictions"),
-        "rank": "INT64",
-        "in_domain": "BOOLEAN",
-    },
+    "Candidate": {**_strings("id formula processing settings predictions"), "rank": "INT64", "in_domain": "BOOLEAN"},
 }
 """Properties by label. The first is the key."""
 

@@ -117,8 +117,14 @@ def holdings(session: Session) -> list[Holding]:
     return [Holding(*row) for row in sorted(session.run(cypher))]
 
 
-def element_symbols(session: Session) -> list[str]:
-    return sorted(symbol for (symbol,) in session.run("MATCH (e:Element) RETURN e.symbol"))
+def element_ranges(session: Session) -> dict[str, tuple[float, float]]:
+    cypher = (
+        "MATCH (:Alloy)-[h:HAS_ELEMENT]->(e:Element) "
+        "RETURN e.symbol AS symbol, count(*) AS alloys, min(h.at_percent), max(h.at_percent) "
+        "ORDER BY alloys DESC, symbol"
+    )
+    total = count(session, "Alloy")
+    return {symbol: (least * (alloys == total), most) for symbol, alloys, least, most in session.run(cypher)}
 
 
 def _records(session: Session, cypher: str, **parameters: Any) -> list[Record]:

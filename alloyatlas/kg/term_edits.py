@@ -49,10 +49,7 @@ def merge_terms(session: Session, label: str, source: str, into: str, signature:
     family = merged.family if merged.name in glossary.lineage(target.name) else target.family
     _put(session, label, Term(target.name, family, (*target.synonyms, merged.name, *merged.synonyms)))
     return log_change(
-        session,
-        "vocabulary",
-        signature,
-        detail=f"{glossary.kind} {merged.name!r} merged into {target.name!r}",
+        session, "vocabulary", signature, detail=f"{glossary.kind} {merged.name!r} merged into {target.name!r}"
     )
 
 

@@ -41,9 +41,6 @@ def add_vocabulary(batch: Batch, vocabulary: Vocabulary) -> None:
             if term.family:
                 batch.rows(label, "IS_A", label).append((term.name, glossary[term.family].name))
     for quantity in vocabulary.quantities:
-        fields = asdict(quantity) | {
-            "aliases": json.dumps(quantity.aliases),
-            "default_value": quantity.default,
-        }
+        fields = asdict(quantity) | {"aliases": json.dumps(quantity.aliases), "default_value": quantity.default}
         fields |= {"synonyms": list(quantity.synonyms), "usual": list(quantity.usual)}
         batch.node("Quantity", **fields)

@@ -39,11 +39,7 @@ def save_bundle(model: TrainedModel, folder: Path) -> None:
 
     plain = json.loads(json.dumps(state, default=set_aside))
     weights = save(arrays)
-    header = {
-        "format": FORMAT,
-        "kind": model.predictor.kind,
-        "weights_sha256": hashlib.sha256(weights).hexdigest(),
-    }
+    header = {"format": FORMAT, "kind": model.predictor.kind, "weights_sha256": hashlib.sha256(weights).hexdigest()}
     folder.mkdir(parents=True)
     (folder / "weights.safetensors").write_bytes(weights)
     (folder / "model.json").write_text(json.dumps(header | {"model": plain}), "utf-8")
@@ -51,10 +47,7 @@ def save_bundle(model: TrainedModel, folder: Path) -> None:
 
 def load_bundle(folder: Path) -> TrainedModel:
     try:
-        text, weights = (
-            (folder / "model.json").read_text("utf-8"),
-            (folder / "weights.safetensors").read_bytes(),
-        )
+        text, weights = ((folder / "model.json").read_text("utf-8"), (folder / "weights.safetensors").read_bytes())
         header = json.loads(text)
         if header["format"] > FORMAT:
             raise ModelError(

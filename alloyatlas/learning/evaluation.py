@@ -14,14 +14,7 @@ from alloyatlas.learning.cluster import Progress
 from alloyatlas.learning.models import predictor_class
 from alloyatlas.learning.models.base import Predictor
 from alloyatlas.learning.phases import PhaseEstimate, PhaseForest, score_phases, summarise_phases
-from alloyatlas.learning.splits import (
-    FEW_GROUPS,
-    Split,
-    assigned_splits,
-    group_splits,
-    groups,
-    protocol_splits,
-)
+from alloyatlas.learning.splits import FEW_GROUPS, Split, assigned_splits, group_splits, groups, protocol_splits
 from alloyatlas.learning.task import Examples
 
 PhasePredictor = Callable[[Cases], PhaseEstimate | None]
@@ -60,11 +53,7 @@ class Evaluation:
 
 
 def evaluate(
-    examples: Examples,
-    kind: str,
-    protocol: str | Mapping[str, str],
-    seed: int,
-    progress: Progress | None = None,
+    examples: Examples, kind: str, protocol: str | Mapping[str, str], seed: int, progress: Progress | None = None
 ) -> Evaluation:
     """`protocol` is a name, or each record's test fold by its id."""
     examples = predictor_class(kind).usable(examples)

@@ -83,11 +83,7 @@ def require_steps(route: Route, levels: Mapping[str, Level], vocabulary: Vocabul
 
 
 def answer(
-    library: Library,
-    model: TrainedModel,
-    rows: Sequence[Case],
-    vocabulary: Vocabulary,
-    remarks: Sequence[str],
+    library: Library, model: TrainedModel, rows: Sequence[Case], vocabulary: Vocabulary, remarks: Sequence[str]
 ) -> list[Prediction]:
     """`remarks`, on how the question was read, are added to every answer's warnings."""
     cases = Cases.from_rows(rows, vocabulary.processes)

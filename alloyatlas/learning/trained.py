@@ -17,7 +17,7 @@ from alloyatlas.learning.cluster import Progress
 from alloyatlas.learning.models import predictor_class
 from alloyatlas.learning.models.base import Predictor
 from alloyatlas.learning.phases import PhaseEstimate, PhaseForest
-from alloyatlas.learning.support import NEW_ALLOY, Finding, Support, fixed_finding
+from alloyatlas.learning.support import KNOWN_ALLOY, NEW_ALLOY, REACH, Finding, Support, fixed_finding
 from alloyatlas.learning.task import Examples, Task, condition_defaults
 
 _REGIMES = ("known alloys at new settings", "unseen alloys", "unseen sets of elements")
@@ -147,7 +147,10 @@ class TrainedModel:
         ]
         result = Predictions(mean, mean, mean, mean, np.sqrt(data), np.sqrt(model), findings, assumed | defaulted)
         deviation = np.sqrt(data + model)
-        half = np.choose(novelty, [width.half(deviation) for width in self.widths])
+        halves = [width.half(deviation) for width in self.widths]
+        half = np.choose(novelty, halves)
+        # Next to a training alloy a model is as overconfident as on it, and a search would head for that spot.
+        half += np.maximum(halves[KNOWN_ALLOY] - half, 0) * np.maximum(1 - distance / REACH[0], 0)
         half = np.where(result.excess > 0, np.maximum(half, widened(self.naive_half_width, deviation)), half)
         lowest, highest = self.quantity.minimum, self.quantity.maximum
         value = np.clip(self._physical(mean), lowest, highest)
@@ -167,12 +170,7 @@ class TrainedModel:
 
     def summary(self) -> dict[str, object]:
         scale = "ln" if self.quantity.log_scale else "linear"
-        about = {
-            "id": self.id,
-            "model": self.predictor.describe(),
-            "n": self.rows,
-            "unit": self.quantity.unit,
-        }
+        about = {"id": self.id, "model": self.predictor.describe(), "n": self.rows, "unit": self.quantity.unit}
         return about | vars(self.task) | {"scale": scale, "seed": self.seed, "scores": self.scores, "notes": self.notes}
 
     def _physical(self, values: Array) -> Array:

@@ -64,22 +64,18 @@ def pareto_figure(run: DesignRun) -> go.Figure:
     candidates, objectives = run.candidates or run.nearest_misses, run.specification.objectives
     figure = go.Figure()
 
-    def axis(index: int, group: list[Candidate]) -> tuple[list[float], dict[str, object] | None, str]:
+    def axis(
+        index: int, group: list[Candidate], *, with_bars: bool = True
+    ) -> tuple[list[float], dict[str, object] | None, str]:
         figures, of = [c.predictions[run.objectives[index]] for c in group], objectives[index].of
         bars = None
-        if of == "value" and any(f.uncertainty for f in figures):
+        if with_bars and of == "value" and any(f.uncertainty for f in figures):
             shown = [
                 f if not run.candidates or c in run.short_list.values() else None
                 for c, f in zip(group, figures, strict=True)
             ]
             above, below = [f and f.upper - f.value for f in shown], [f and f.value - f.lower for f in shown]
-            bars = {
-                "array": above,
-                "arrayminus": below,
-                "color": "rgba(90,110,135,.45)",
-                "thickness": 1,
-                "width": 0,
-            }
+            bars = {"array": above, "arrayminus": below, "color": "rgba(90,110,135,.45)", "thickness": 1, "width": 0}
         title = f"{label(str(objectives[index]))} ({figures[0].unit})" + (", with 90 % interval" if bars else "")
         return [getattr(f, of) for f in figures], bars, escape(title)
 
@@ -93,7 +89,7 @@ def pareto_figure(run: DesignRun) -> go.Figure:
         x, x_bars, x_title = axis(1, group) if len(objectives) > 1 else (numbers, None, "rank")
         marker: dict[str, object] = {"size": 9, "symbol": symbol, "color": BLUE if inside else ORANGE}
         if len(objectives) > 2:
-            colours, _, title = axis(2, group)
+            colours, _, title = axis(2, group, with_bars=False)
             marker |= {"color": colours, "coloraxis": "coloraxis"}
             figure.update_layout(
                 coloraxis={"colorscale": "Viridis", "colorbar": {"title": {"text": title, "side": "right"}}}
@@ -114,8 +110,12 @@ def pareto_figure(run: DesignRun) -> go.Figure:
         )
         figure.update_layout(xaxis_title=x_title, yaxis_title=y_title)
         for name, index in (("yaxis", 0), ("xaxis", 1))[: len(objectives)]:
-            if group[0].predictions[run.objectives[index]].log_scale:
-                figure.update_layout({name: {"type": "log", "dtick": 1}})
+            figures = [candidate.predictions[run.objectives[index]] for candidate in candidates]
+            if figures[0].log_scale:
+                wide = max(f.upper for f in figures) > 100 * min(f.lower for f in figures)
+                figure.update_layout(
+                    {name: {"type": "log", "dtick": 1 if wide else None, "minorloglabels": "complete"}}
+                )
     legend = {"orientation": "h", "y": 1.08}
     return figure.update_layout(height=520, showlegend=True, legend=legend, margin={"t": 40})
 

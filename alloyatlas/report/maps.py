@@ -90,7 +90,7 @@ def ternary_figure(maps: Sequence[CompositionMap]) -> go.Figure:
         coloraxis=colours | {"colorbar": {"title": unit, "x": -0.1, "thickness": 14}},
         coloraxis2={
             "colorscale": "Oranges",
-            "cmin": None if quantity.log_scale else 0,
+            **({} if quantity.log_scale else {"cmin": 0, "cmax": first.predictions.uncertainty.max()}),
             "colorbar": {"title": unit, "thickness": 14},
         },
         showlegend=False,

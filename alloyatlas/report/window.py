@@ -36,7 +36,7 @@ def window_figure(window: Window) -> go.Figure:
     low, high = np.quantile(np.concatenate([result.value, window.measured[:, 2]]), [0.02, 0.98])
     figure.update_layout(
         coloraxis={"colorscale": "Viridis", "cmin": low, "cmax": high, "colorbar": {"x": 0.42, "title": unit}},
-        coloraxis2={"colorscale": "Oranges", "colorbar": {"title": unit}},
+        coloraxis2={"colorscale": "Oranges", "cmin": 0, "cmax": result.uncertainty.max(), "colorbar": {"title": unit}},
         showlegend=False,
         height=500,
     )

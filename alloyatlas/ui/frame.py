@@ -30,14 +30,8 @@ PAGES = {
         ("maps", "Maps", "change_history", maps.page),
         ("screens", "CALPHAD", "thermostat", screens.page),
     ],
-    "Models": [
-        ("models", "Train", "model_training", models.page),
-        ("compare", "Compare", "balance", comparing.page),
-    ],
-    "Design": [
-        ("design", "New design", "tune", specifying.page),
-        ("runs", "Runs and lab", "science", runs.page),
-    ],
+    "Models": [("models", "Train", "model_training", models.page), ("compare", "Compare", "balance", comparing.page)],
+    "Design": [("design", "New design", "tune", specifying.page), ("runs", "Runs and lab", "science", runs.page)],
     "Curate": [
         ("record", "New record", "edit_note", entering.page),
         ("import", "Import", "upload_file", importing.page),

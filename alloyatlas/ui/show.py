@@ -103,7 +103,8 @@ def table(rows: Sequence[Mapping[str, Any]], *, key: str | None = None, several:
     frame.columns = [disarm(str(name)) for name in frame.columns]
     options: dict[str, Any] = {"hide_index": True, "placeholder": "", "row_height": _ROW_PIXELS}
     # Left to itself, the table sizes a column by its first few rows.
-    lengths = {name: max(len(name), frame[name].astype(str).str.len().quantile(0.9)) for name in frame}
+    texts = frame.astype(str)
+    lengths = {n: max(len(n), (texts[n].str.len() - 0.4 * texts[n].str.count("[₀-₉]")).quantile(0.9)) for n in frame}
     options["column_config"] = {name: {"width": int(min(22 + 6.4 * n, 620))} for name, n in lengths.items()}
     options["height"] = "content" if len(rows) <= _SHOWN_ROWS else _ROW_PIXELS * (_SHOWN_ROWS + 1) + 6
     if key is None:

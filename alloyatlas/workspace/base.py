@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import getpass
 import os
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from os import PathLike
 from pathlib import Path
@@ -36,9 +38,18 @@ def distributed(method: Method) -> Method:
     return cast(Method, on_cluster)
 
 
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft that takes `path`'s place only when whole, so that a failed export leaves the last backup intact."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        yield Path(folder, path.name)
+        Path(folder, path.name).replace(path)
+
+
 def write_page(page: PathInput, text: str) -> None:
-    Path(page).parent.mkdir(parents=True, exist_ok=True)
-    Path(page).write_text(text, "utf-8")
+    with replacing(Path(page)) as draft:
+        draft.write_text(text, "utf-8")
 
 
 class Base:

@@ -56,21 +56,13 @@ class Curation(Base):
         from alloyatlas.ingest.checks import find_doubts
 
         records = sorted(
-            self.records(),
-            key=lambda r: (r.collection == collection, r.collection, len(r.label), r.replicate, r.label),
+            self.records(), key=lambda r: (r.collection == collection, r.collection, len(r.label), r.replicate, r.label)
         )
         first = sum(record.collection != collection for record in records) if collection else 0
         if collection and first == len(records):
             raise InputError(f"There is no collection {collection!r}.{did_you_mean(collection, self.collections())}")
         return [
-            Finding(
-                (r := records[d.index]).id,
-                r.external_id,
-                r.collection,
-                r.composition.formula,
-                d.rule,
-                d.message,
-            )
+            Finding((r := records[d.index]).id, r.external_id, r.collection, r.composition.formula, d.rule, d.message)
             for d in find_doubts(records, self.vocabulary(), lambda index: records[index].label, first=first)
         ]
 
@@ -116,12 +108,7 @@ class Curation(Base):
         """Processes and phases that records use and the vocabulary lacks, commonest first, with suggestions."""
         vocabulary = self.vocabulary()
         return [
-            {
-                "kind": glossary.kind,
-                "term": name,
-                "records": uses,
-                "suggestion": glossary.suggest(name).strip(),
-            }
+            {"kind": glossary.kind, "term": name, "records": uses, "suggestion": glossary.suggest(name).strip()}
             for glossary in (vocabulary.processes, vocabulary.phases)
             for name, uses in self.store.read(term_edits.unknown_terms, _LABELS[glossary.kind]).items()
         ]

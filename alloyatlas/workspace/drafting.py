@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 from alloyatlas.domain.cells import Cell
 from alloyatlas.domain.errors import InputError
 from alloyatlas.domain.formula import read_formula
-from alloyatlas.workspace.base import Base, PathInput
-from alloyatlas.workspace.transfer import replacing
+from alloyatlas.workspace.base import Base, PathInput, replacing, write_page
 
 if TYPE_CHECKING:
     from alloyatlas.domain.polarisation import TafelFit
@@ -79,8 +78,7 @@ class Drafting(Base):
         if page:
             from alloyatlas.report.tafel import tafel_page
 
-            with replacing(Path(page)) as draft:
-                draft.write_text(tafel_page(fit), "utf-8")
+            write_page(page, tafel_page(fit))
         _write_draft(out, draft_table(fit, formula, processing, electrolyte))
         return fit
 

@@ -78,8 +78,9 @@ class Exploring(Base):
         """How many values there are, by quantity, collection and origin."""
         return self.store.read(search.holdings)
 
-    def elements(self) -> list[str]:
-        return self.store.read(search.element_symbols)
+    def elements(self) -> dict[str, tuple[float, float]]:
+        """Each element's least and greatest at% over all alloys, the commonest element first."""
+        return self.store.read(search.element_ranges)
 
     def sample(self, quantity: str, collection: str | None = None, *, limit: int = 2000) -> list[Record]:
         """The records that have a quantity or, past `limit`, a fair sample of them."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
@@ -22,7 +21,7 @@ from alloyatlas.kg.archive import restore_archive, write_archive
 from alloyatlas.kg.records import read_records
 from alloyatlas.kg.search import comparable_records
 from alloyatlas.kg.terms import read_vocabulary
-from alloyatlas.workspace.base import Base, PathInput
+from alloyatlas.workspace.base import Base, PathInput, replacing
 
 _COMPARED = 2000
 
@@ -116,11 +115,7 @@ class Transfer(Base):
         files = [] if stopped or dry_run else self._write_rejected(path, outcome)
         report = self._store(outcome, vocabulary, reason or f"import {path.name}", dry_run=dry_run or stopped)
         return replace(
-            report,
-            added=0 if stopped else report.added,
-            stopped=stopped,
-            dry_run=dry_run,
-            rejected_files=files,
+            report, added=0 if stopped else report.added, stopped=stopped, dry_run=dry_run, rejected_files=files
         )
 
     @_in_bulk()
@@ -224,19 +219,6 @@ def _require_same_meaning(read_with: Vocabulary, now: Vocabulary, outcome: Outco
     same = set(read_with.processes) == set(now.processes) and set(read_with.phases) == set(now.phases)
     for quantity in outcome.quantities:
         stored = now.quantities.find(quantity.name) or quantity
-        same = same and (stored.name, stored.unit, stored.role) == (
-            quantity.name,
-            quantity.unit,
-            quantity.role,
-        )
+        same = same and (stored.name, stored.unit, stored.role) == (quantity.name, quantity.unit, quantity.role)
     if not same:
         raise StoreError("The vocabulary changed while the file was being read. Nothing was stored; import it again.")
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A draft that takes `path`'s place only when whole, so that a failed export leaves the last backup intact."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        yield Path(folder, path.name)
-        Path(folder, path.name).replace(path)

@@ -113,7 +113,11 @@ def test_the_demos_run_the_given_specifications(shared, demo):
 
 @pytest.mark.parametrize(
     "file",
-    [*sorted(EXAMPLES.glob("*.toml")), DEMOS["corrosion"].specification, DEMOS["printing"].specification],
+    # The tutorial runs copper.toml, with its own records.
+    [
+        *sorted(set(EXAMPLES.glob("*.toml")) - {EXAMPLES / "copper.toml"}),
+        *(DEMOS[name].specification for name in ("corrosion", "printing")),
+    ],
     ids=lambda f: f.stem,
 )
 def test_each_specification_gives_candidates(published, file):

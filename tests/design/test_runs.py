@@ -136,7 +136,7 @@ def test_the_plot_draws_every_candidate_offline(trained, browse):
     run = trained.design(spec(objectives=[HARD, LIGHT, CHEAP], search={"generations": 5}))
     page = browse(run.folder / "pareto.html")
     assert page.locator(".scatterlayer .point").count() == len(run.candidates)
-    assert page.locator(".xtitle").text_content() == "density, g/cm³"
+    assert page.locator(".xtitle").text_content() == "Density (g/cm³)"
 
 
 def test_phases_can_be_forbidden_and_required(trained):

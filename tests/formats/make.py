@@ -59,6 +59,7 @@ def make(target):
         atlas.add_relation("Al", "density", mechanism="It is light.", sign="-")
         atlas.design(SPEC)
         atlas.next_batch(size=1)
+        (atlas.run().folder / "pareto.html").unlink()  # Megabytes of Plotly's script, and never read back.
         atlas.export(target / "archive.zip")
         for quantity, kind in (("icorr", "nrkg"), ("hardness", "kgat"), ("formation_energy", "ecnet")):
             atlas.train(quantity, model=kind)

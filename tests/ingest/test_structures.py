@@ -69,6 +69,14 @@ def test_a_folder_with_a_table_of_labels(atlas, cells, table, labels):
     assert atlas.import_file(cells, labels=table(labels)).unchanged == 3
 
 
+def test_labels_in_capitals_under_a_spanning_row_and_over_a_total(atlas, cells, table):
+    labels = (
+        "Details,Values,\nFILE,FORMATION ENERGY (EV/ATOM),MAGNETIC MOMENT (ΜB/ATOM)\nb.xyz,0.03,1.5\nTotal,0.03,1.5\n"
+    )
+    assert atlas.import_file(cells, labels=table(labels)).added == 1
+    assert values(atlas.records()[0]) == {"formation_energy": 0.03, "magnetic_moment": 1.5}
+
+
 def test_labels_in_the_file_are_per_atom_where_they_should_be(atlas, tmp_path):
     atoms = synthetic_cell({"Tc": 1})[:4]
     atoms.info["band_gap_eV"] = 0.5

@@ -36,10 +36,7 @@ def test_the_graph_has_the_documented_shape(each_store, table):
     each_store.import_file(table(TABLE))
     assert rows(
         each_store, "MATCH (s:Sample)-[:OF_ALLOY]->(a:Alloy) RETURN a.formula, count(s) ORDER BY a.formula"
-    ) == [
-        ("Co25Cr25Fe25Ni25", 2),
-        ("Fe0.009Ni99.99", 1),
-    ]
+    ) == [("Co25Cr25Fe25Ni25", 2), ("Fe0.009Ni99.99", 1)]
     assert rows(
         each_store,
         "MATCH (:Alloy {system: 'Co-Cr-Fe-Ni'})-[h:HAS_ELEMENT]->(:Element {symbol: 'Cr'}) RETURN h.at_percent, h.wt_percent",

@@ -141,5 +141,5 @@ def test_the_comparison_page_has_its_plots(trained, browse, tmp_path):
     assert comparison.correlations["Al"] > 0.8
     assert comparison.scores["alloy"]["gp"]["mse"] < comparison.scores["alloy"]["cp-rf"]["mse"] / 2
     page = browse(tmp_path / "page.html")
-    assert page.locator(".js-plotly-plot").count() == 4
+    assert page.locator(".js-plotly-plot").count() == 5
     assert page.locator(".js-plotly-plot").last.locator(".scatterlayer .point").count() == 91

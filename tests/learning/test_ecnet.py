@@ -14,6 +14,7 @@ from alloyatlas.learning.geometry import lattice_of, neighbours
 from alloyatlas.learning.models import ecnet, ecnet_graphs
 from alloyatlas.learning.models.ecnet import Ecnet, OnLattice
 from alloyatlas.learning.models.ecnet_graphs import CUTOFF, CrystalSource, Radii, SolutionSource
+from alloyatlas.learning.models.ecnet_network import Network
 from alloyatlas.learning.task import Task, pull
 from tests.support.synthetic import as_structure, synthetic_cell, synthetic_crystals
 
@@ -152,6 +153,14 @@ def test_fine_tuning_starts_from_the_saved_model(model, lab):
 
     tower = "towers.of formation_energy.0.weight"
     assert max(drift(kept, tower), drift(new, "blocks.2.before.weight")) < 1e-3 < 0.05 < drift(new, tower)
+
+
+def test_a_block_keeps_its_features_bounded(energies):
+    graph = CrystalSource(energies.cases, Radii(2.0, "cosine")).batch([0])
+    network = Network(Radii(2.0, "cosine"), ["rmsd"], 1)
+    stages = network.atoms(graph, torch.full((1, 1), 1e3))
+    assert stages[0].square().mean().sqrt() > 100
+    assert stages[-1].square().mean(1).sqrt().max() < 4.01
 
 
 def test_from_structures_to_a_design(lab, tmp_path, monkeypatch, browse):

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from sklearn.ensemble import ExtraTreesRegressor
 
-from alloyatlas.learning.models import KINDS, auto, ecnet, gp, predictor_class
+from alloyatlas.learning.models import KINDS, auto, caution, ecnet, gp, predictor_class
 from alloyatlas.learning.models.trees import Trees
+from alloyatlas.learning.splits import groups
 from tests.support.synthetic import as_structure, synthetic_cell
 
 TRAIN, TEST = np.arange(70), np.arange(70, 90)
@@ -95,7 +96,28 @@ def test_with_few_alloys_auto_leans_on_the_mean_only_for_a_new_one(examples):
     model = auto.Auto.fit(replace(examples, cases=cases, target=target), 0)
     bare, new = replace(model, caution=None), examples.cases.take(TEST)
     np.testing.assert_allclose(model.predict(cases).mean, bare.predict(cases).mean, atol=1e-4)
-    assert model.predict(new).mean.std() < 0.8 * bare.predict(new).mean.std()
+    tempered, plain = (np.abs(each.predict(new).mean - target.mean()) for each in (model, bare))
+    assert (tempered < plain).all()
+
+
+def test_many_dilute_alloys_are_not_taken_for_a_few(examples):
+    solutes = np.random.default_rng(0).uniform(0, 0.012, (90, 4)) * [1, 1, 0.3, 0.3]
+    dilute = replace(examples, cases=replace(examples.cases, fractions=np.column_stack([solutes, 1 - solutes.sum(1)])))
+    assert 4 <= len(set(groups(dilute, "alloy"))) < 12
+    assert caution.risk_of(dilute) is None
+
+
+def test_without_dois_a_real_effect_of_temperature_survives_the_caution_about_new_routes(examples):
+    temperature = np.random.default_rng(0).uniform(300, 700, 90)
+    aged = replace(
+        examples,
+        cases=replace(examples.cases, numbers={"ageing_temperature": temperature}),
+        target=examples.target + 200 * np.exp(-(((temperature - 500) / 80) ** 2)),
+        records=[replace(record, doi=None) for record in examples.records],
+    )
+    assert caution.risk_of(aged) == "source"
+    test = aged.take(TEST)
+    assert np.abs(auto.Auto.fit(aged.take(TRAIN), 0).predict(test.cases).mean - test.target).mean() < 20
 
 
 def test_auto_prefers_the_gp_on_a_smooth_relation_and_drops_it_on_large_data(examples, monkeypatch):

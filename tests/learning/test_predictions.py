@@ -179,3 +179,10 @@ def test_extracted_values_stay_out_unless_asked_for(atlas, tmp_path):
 def test_mistakes(trained, quantity, options, said):
     with pytest.raises(AtlasError, match=said):
         trained.predict(quantity, ALLOY, **options)
+
+
+def test_an_alloy_beside_a_measured_one_is_no_more_certain_than_that_one(published):
+    measured, beside = published.predict(
+        "hardness", ["AlCoCrNi", "Al25.1Co25.3Cr24.9Ni24.7"], collection="mpea", model="forest", processing="casting"
+    )
+    assert beside.upper - beside.lower > 0.9 * (measured.upper - measured.lower)

@@ -53,6 +53,7 @@ def test_from_an_empty_workspace_to_the_lab_and_back(tmp_path, visit, table, cli
         candidates = rows_of(user.download("Download the candidates"))
         assert [row["formula"] for row in candidates] == [c.composition.formula for c in atlas.run().candidates] != []
 
+        user.main.locator(".js-plotly-plot").scroll_into_view_if_needed()
         last, mouse = user.main.locator(".scatterlayer .point").last.bounding_box(), user.page.mouse
         mouse.move(last["x"] - 20, last["y"] - 20)
         mouse.down()

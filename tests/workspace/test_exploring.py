@@ -15,6 +15,11 @@ f,TiZr,,,,
 """
 
 
+def test_elements_come_with_their_ranges_the_commonest_first(each_store, table):
+    each_store.import_file(table("formula\nCu99Cr1\nCu97Cr2Zr1\nCu100\n"))
+    assert list(each_store.elements().items()) == [("Cu", (97, 100)), ("Cr", (0, 2)), ("Zr", (0, 1))]
+
+
 def test_search_on_both_stores(each_store, table):
     each_store.import_file(table(RECORDS))
     base, half, full, carbon = (

@@ -81,11 +81,7 @@ DATASETS = (
         "Defects in Ni superalloys made by directed energy deposition: 142 rows, 5 alloys",
         _FU,
         "Apache-2.0",
-        (
-            printing.INFERRED_SCALE,
-            "Compositions, laser power and scan speed are recovered from z-scores.",
-            _Z_SCORES,
-        ),
+        (printing.INFERRED_SCALE, "Compositions, laser power and scan speed are recovered from z-scores.", _Z_SCORES),
         printing.read_ni,
     ),
     Dataset(

@@ -70,10 +70,7 @@ def read_hardness(vocabulary: Vocabulary) -> Outcome:
 
 
 def _read(
-    collection: str,
-    folder: str,
-    measurements: Callable[[dict[str, Any]], list[Measurement]],
-    vocabulary: Vocabulary,
+    collection: str, folder: str, measurements: Callable[[dict[str, Any]], list[Measurement]], vocabulary: Vocabulary
 ) -> Outcome:
     files = (f"{folder}/entity.pkl", f"{folder}/relation.pkl")
     nodes, edges = (read_frame(from_github(f"{_ROOT}/{file}", _SHA256[file])) for file in files)

@@ -11,12 +11,13 @@ from alloyatlas.domain.errors import InputError
 from alloyatlas.domain.formula import read_formula
 from alloyatlas.domain.record import Measurement, Record
 from alloyatlas.domain.structure import CELL_QUANTITIES, LATTICES, Structure
+from alloyatlas.domain.text import quoted
 from alloyatlas.ingest.checks import NAME_TOLERANCE
 from alloyatlas.ingest.outcome import Outcome, Problem
 from alloyatlas.ingest.structures.files import Frame, contradiction, could_be_structure, format_of, read_frames
 from alloyatlas.ingest.tables.grids import Grid, Line, Number, read_grids
 from alloyatlas.ingest.tables.headings import field_of
-from alloyatlas.ingest.tables.reader import TableReader
+from alloyatlas.ingest.tables.reader import SUMMARY, TableReader
 
 MAX_FILES = 100_000
 _VASP_COMPANIONS = {"INCAR", "KPOINTS", "POTCAR", "OUTCAR", "OSZICAR", "CHG", "CHGCAR", "WAVECAR", "DOSCAR"}
@@ -169,9 +170,9 @@ def _joined(labels: Path, frames: Sequence[Frame], sheet: str | None, outcome: O
         raise InputError(f"{labels.name} needs a header, and a column of file names such as {frames[0].name}.")
     columns = [column for _, column in hits]
     column = max(set(columns), key=columns.count)
-    # The header is the first full row. A title above it is shorter, and a row of units below it names no file.
+    # The header is the fullest row. A title above it is shorter, and a row of units below it names no file.
     above = grid.lines[: hits[0][0]]
-    top = next((i for i, line in enumerate(above) if len(line.cells) > max(column, 1) and line.cells[column]), 0)
+    top = max(range(len(above)), key=lambda i: sum(map(bool, above[i].cells)))
     header = [*above[top].cells, *[""] * column][: max(len(above[top].cells), column + 1)]
     others = [(field_of(cell) or [""])[0] for i, cell in enumerate(header) if i != column]
     header[column] = "notes" if "id" in others else "id"
@@ -181,10 +182,12 @@ def _joined(labels: Path, frames: Sequence[Frame], sheet: str | None, outcome: O
         if frame := frame_of(name):
             rows[number] = frame
             lines.append(Line(number, [_formula(frame), "computed", *cells]))
-        elif at < hits[0][0] and not name:
+        elif (at < hits[0][0] and not name) or SUMMARY.fullmatch(name):
             lines.append(Line(number, ["", "", *cells]))
         elif name:
-            outcome.problems.append(Problem("error", "No one usable structure has this name.", number, value=name))
+            outcome.problems.append(
+                Problem("error", f"No one usable structure is named {quoted(name)}.", number, value=name)
+            )
             outcome.rejected += 1
     labelled = {frame.name for frame in rows.values()}
     outcome.problems += [

@@ -17,11 +17,7 @@ _BALANCE = re.compile(r"bal\.?|balance|rem\.?|remainder|rest|base|余量", re.IG
 
 
 def read_amounts(
-    cells: Sequence[tuple[Column, str]],
-    basis: Basis | None,
-    balance: str | None,
-    ratios: bool,
-    notes: RowNotes,
+    cells: Sequence[tuple[Column, str]], basis: Basis | None, balance: str | None, ratios: bool, notes: RowNotes
 ) -> tuple[Composition, str | None] | None:
     """The composition, and the cells as written unless they are plain at%. None after an error."""
     amounts: dict[str, float] = {}
@@ -45,9 +41,7 @@ def read_amounts(
                     notes.warn(f"{column.element} is given as a limit, and is read as 0.", column, cell)
                 elif value.qualifier == "range":
                     notes.warn(
-                        f"{column.element} is given as a range, and is read as its middle, {amount:g}.",
-                        column,
-                        cell,
+                        f"{column.element} is given as a range, and is read as its middle, {amount:g}.", column, cell
                     )
                 plain = plain and value[1:3] == (None, None)
                 amounts[column.element] = amount

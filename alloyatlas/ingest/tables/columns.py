@@ -145,10 +145,7 @@ class QuantityReader:
                     f"numbers with no unit; to keep them, map {line}" if numeric else "its heading is not known"
                 )
                 return
-            quantity, column.new = (
-                self._new(column, name, unit if numeric or unit else TEXT, role, values),
-                True,
-            )
+            quantity, column.new = (self._new(column, name, unit if numeric or unit else TEXT, role, values), True)
         elif role and role != quantity.role:
             raise InputError(f"{quantity.name} is a {quantity.role}. For a {role}, give the column another name.")
         _require_unit(column, quantity, unit)

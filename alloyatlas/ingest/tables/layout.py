@@ -37,25 +37,14 @@ class Layout:
 
 
 def read_layout(
-    grid: Grid,
-    header: Header,
-    mapping: TableMapping,
-    vocabulary: Vocabulary,
-    collection: str,
-    *,
-    questions: bool,
+    grid: Grid, header: Header, mapping: TableMapping, vocabulary: Vocabulary, collection: str, *, questions: bool
 ) -> Layout:
     """With `questions`, the table lists alloys to predict, and its measurements are of no interest."""
     data, place = grid.lines[len(header.lines) :], Place(header.row, grid.sheet)
     width = max([len(header.names), *(len(line.cells) for line in data if grid.sheet)])
     padded = [*header.names, *[""] * width][:width]
     columns = [
-        Column(
-            i,
-            name,
-            (header.groups + padded)[i] if name else "",
-            [c[i] for _, c in data if i < len(c) and c[i]],
-        )
+        Column(i, name, (header.groups + padded)[i] if name else "", [c[i] for _, c in data if i < len(c) and c[i]])
         for i, name in enumerate(padded)
     ]
     layout = Layout(columns, mapping.basis, mapping.composition == "analysed", mapping, vocabulary)
@@ -117,10 +106,7 @@ def _settle_elements(layout: Layout, header: Header) -> None:
         stated = {"at"}
     analysed = [column for column in layout.of("element") if _ANALYSED.search(column.group)]
     if analysed:
-        _ignore(
-            [c for c in layout.of("element") if c not in analysed],
-            "the analysed columns give the composition",
-        )
+        _ignore([c for c in layout.of("element") if c not in analysed], "the analysed columns give the composition")
         layout.analysed = layout.mapping.composition != "nominal"
     elements = layout.of("element")
     main = [column for column in elements if column.unit != "ppm"]

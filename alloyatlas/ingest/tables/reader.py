@@ -20,7 +20,7 @@ from alloyatlas.ingest.tables.layout import read_layout
 from alloyatlas.ingest.tables.mapping import TableMapping, mapping_line
 from alloyatlas.ingest.tables.rows import RowReader
 
-_SUMMARY = re.compile(r"(?:(?:grand |sub)?total|sum|mean|average|median|std\.? ?dev\.?):?", re.IGNORECASE)
+SUMMARY = re.compile(r"(?:(?:grand |sub)?total|sum|mean|average|median|std\.? ?dev\.?):?", re.IGNORECASE)
 _REMARK = re.compile(r"#|\*|\w+: |(?:\S+ +){2}[a-z]{2}|[^\W\d]{3,} [a-z]{2}")
 
 
@@ -131,7 +131,7 @@ def _read_rows(
         if cells in repeated or all(map(is_blank, cells)):
             continue
         notes = RowNotes(Place(number, grid.sheet))
-        if _SUMMARY.fullmatch(next(filter(None, cells))):
+        if SUMMARY.fullmatch(next(filter(None, cells))):
             outcome.problems.append(notes.place.problem("warning", "The row sums up others, and is skipped."))
             continue
         if len(cells) > width and grid.separator:

@@ -109,10 +109,7 @@ class RowReader:
             )
             return found and (*found, True)
         if "formula" not in row:
-            notes.fail(
-                "The row names no alloy. Give its formula or its elements.",
-                layout.of("formula", "element")[0],
-            )
+            notes.fail("The row names no alloy. Give its formula or its elements.", layout.of("formula", "element")[0])
             return None
         column, cell = row["formula"][0]
         try:

@@ -113,18 +113,9 @@ def template_sheets(vocabulary: Vocabulary) -> dict[str, list[list[Cell]]]:
     titles = [q.name.replace("_", " ") + ("" if q.unit == TEXT else f" ({q.unit})") for q in quantities]
     guide: list[list[Cell]] = [
         ["What to enter", "How"],
-        [
-            "One sample to a row",
-            "Leave a cell empty where you have no value. Delete the columns that you do not need.",
-        ],
-        [
-            "The alloy",
-            "Al0.3CoCrFeNi is by atoms, Ti-6Al-4V by weight; grades such as IN718 and 316L are known.",
-        ],
-        [
-            "Or its elements",
-            "Replace the formula column with columns like Cr (wt%); write Bal. for the balance.",
-        ],
+        ["One sample to a row", "Leave a cell empty where you have no value. Delete the columns that you do not need."],
+        ["The alloy", "Al0.3CoCrFeNi is by atoms, Ti-6Al-4V by weight; grades such as IN718 and 316L are known."],
+        ["Or its elements", "Replace the formula column with columns like Cr (wt%); write Bal. for the balance."],
         ["The route", "Steps in order: arc melting; annealed at 1000 °C for 3 h; water quenching"],
         ["A value", "450, 450 ± 20, ~450 or >1000"],
         ["Another property", "Add a column with its unit in brackets, like thermal conductivity (W/(m K))."],

@@ -61,7 +61,7 @@ class Auto(Predictor):
         shares = " + ".join(f"{w:.0%} {m.kind}" for m, w in zip(self.members, self.weights, strict=True))
         if self.caution:
             plain = isinstance(self.caution.fallback, float)
-            leaning = "the mean for new alloys" if plain else "composition alone for new routes"
+            leaning = "the mean for new alloys" if plain else "a stiff gp for new routes"
             shares += f"; {self.caution.share:.0%} {leaning}"
         return f"auto ({shares})"
 
@@ -94,7 +94,7 @@ def _weigh(examples: Examples, seed: int) -> tuple[Array, Caution | None]:
     for train, test in quick_splits(grouped[risk], seed):
         novelty, plain = Caution.fit(examples.take(train), risk, seed).lean(examples.cases.take(test))
         pull[test] = novelty * (plain - examples.target[test] - errors[test])
-    share = best_share(errors, pull, counts[risk])
+    share = best_share(risk, errors, pull, counts[risk])
     return weights, replace(Caution.fit(examples, risk, seed), share=share) if share >= _LEAST_WEIGHT else None
 
 

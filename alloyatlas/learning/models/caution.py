@@ -1,7 +1,7 @@
 """What a blend leans on for a question unlike its training rows, where the finer patterns do not carry over.
 
 With a handful of alloys, that is the plain mean, for a new alloy. Where no DOIs tell the labs apart, their routes and
-test conditions stand in for them, and it is a model of the composition alone, for a new route or new conditions.
+test conditions stand in for them, and it is a stiff Gaussian process, for a new route or new conditions.
 """
 
 from __future__ import annotations
@@ -19,14 +19,16 @@ from alloyatlas.learning.models.gp import GaussianProcess
 from alloyatlas.learning.splits import FEW_GROUPS, groups
 from alloyatlas.learning.task import Examples
 
-_PRIOR_SHARE, _PRIOR_SPREAD = 0.35, 0.25
+_PRIOR_SHARES, _PRIOR_SPREAD = {"alloy": 0.35, "source": 1.0}, 0.25
+_NEW_ROUTE = 0.25
+"""Of the usual distance between routes. Even a small difference suggests another lab."""
 
 
 def risk_of(examples: Examples) -> str | None:
     """The protocol whose groups a model of these examples is likely to learn by heart, if any."""
-    alloys = len(set(groups(examples, "alloy")))
-    if alloys < FEW_GROUPS:
-        return "alloy" if alloys >= 4 else None
+    # Dilute alloys fall into few groups, yet each of them is a composition to learn from.
+    if len(np.unique(examples.cases.fractions.round(6), axis=0)) < FEW_GROUPS:
+        return "alloy" if len(set(groups(examples, "alloy"))) >= 4 else None
     unnamed = not any(record.doi for record in examples.records)
     return "source" if unnamed and len(set(groups(examples, "source"))) >= FEW_GROUPS else None
 
@@ -38,7 +40,7 @@ class Caution:
     """Which encoded columns say how new a question is."""
     points: Array
     gap: float
-    """The usual distance between training points. A question that far from them all is wholly new."""
+    """A question this far from every training point is wholly new."""
     fallback: GaussianProcess | float
     share: float = 1.0
     """The fallback's weight in a wholly new question."""
@@ -51,8 +53,8 @@ class Caution:
         gap = float(np.median(KDTree(points).query(points, k=[2])[0])) if len(points) > 1 else 1.0
         if risk == "alloy":
             return cls(encoder, columns, points, gap, float(examples.target.mean()))
-        bare = replace(cases, routes=((),) * len(cases.routes), numbers={}, words={})
-        return cls(encoder, columns, points, gap, GaussianProcess.fit(replace(examples, cases=bare), seed))
+        stiff = GaussianProcess.fit_stiff(replace(examples, cases=_own_steps(cases)), seed)
+        return cls(encoder, columns, points, _NEW_ROUTE * gap, stiff)
 
     @classmethod
     def from_state(cls, state: State) -> Caution:
@@ -66,8 +68,9 @@ class Caution:
     def lean(self, cases: Cases) -> tuple[Array, Array]:
         """How new each case is, from 0 to 1, and the fallback's answer."""
         novelty = np.minimum(self._tree.query(_points(self.encoder, self.columns, cases))[0] / self.gap, 1)
-        plain = self.fallback
-        return novelty, plain.predict(cases).mean if isinstance(plain, GaussianProcess) else np.full(len(cases), plain)
+        if isinstance(self.fallback, GaussianProcess):
+            return novelty, self.fallback.predict(_own_steps(cases)).mean
+        return novelty, np.full(len(cases), self.fallback)
 
     def temper(self, estimate: Estimate, cases: Cases) -> Estimate:
         novelty, plain = self.lean(cases)
@@ -80,11 +83,17 @@ class Caution:
         return KDTree(self.points)
 
 
-def best_share(errors: Array, pull: Array, group_count: int) -> float:
+def best_share(risk: str, errors: Array, pull: Array, group_count: int) -> float:
     """The share s with the least squared `errors` + s × `pull` on held-out groups, each of which counts as one row."""
     weight = group_count / (errors @ errors or 1.0)
-    share = (_PRIOR_SHARE / _PRIOR_SPREAD**2 - weight * (errors @ pull)) / (_PRIOR_SPREAD**-2 + weight * (pull @ pull))
+    prior = _PRIOR_SPREAD**-2
+    share = (prior * _PRIOR_SHARES[risk] - weight * (errors @ pull)) / (prior + weight * (pull @ pull))
     return float(np.clip(share, 0, 1))
+
+
+def _own_steps(cases: Cases) -> Cases:
+    """Without the families of the steps, which would count one difference between two routes several times."""
+    return replace(cases, routes=tuple(tuple(lineage[:1] for lineage in route) for route in cases.routes))
 
 
 def _points(encoder: Encoder, columns: Array, cases: Cases) -> Array:

@@ -28,6 +28,8 @@ STEPS, EPOCHS, MOST_EPOCHS, LEARNING_RATE = 2000, 60, 300, 3e-3
 
 BATCH_SITES, PREDICTED_SITES = 450, 4000
 _RIDGE = 1e-3
+_LEAST_NOISE = 0.03
+"""Of the variance that the rule of mixtures leaves. A closer fit shows only how well the rows were memorised."""
 
 Source = CrystalSource | SolutionSource
 
@@ -113,7 +115,7 @@ class Ecnet(Predictor):
                 embedding, present = network.embedding.weight, torch.tensor(fractions.any(0))
                 embedding[~present] = embedding[present].mean(0)
             fitted, hidden = model._run(source, settings)
-        noise = max(float(np.mean((fitted[:, 0] - targets[:, 0]) ** 2)), 1e-3)
+        noise = max(np.pi / 2 * float(np.abs(fitted[:, 0] - targets[:, 0]).mean()) ** 2, _LEAST_NOISE)
         gram = hidden.T @ hidden
         covariance = np.linalg.inv(gram + (_RIDGE * gram.trace() / NARROW + 1e-12) * np.eye(NARROW))
         return replace(model, noise=noise, covariance=covariance)
@@ -265,11 +267,13 @@ def _train(
     while done < (epochs or EPOCHS) or (not epochs and done < MOST_EPOCHS and len(batches) < pace * STEPS):
         batches += _cut(generator.permutation(len(targets)), source.sites, BATCH_SITES)
         done += 1
+    # Long runs are stable only at a lower rate.
+    rate = LEARNING_RATE * min(1.25 * STEPS / len(batches), 1) ** 0.6
     network.to(device)
     settings, known, targets = settings.to(device), ~targets.isnan().to(device), targets.nan_to_num().to(device)
     optimiser = torch.optim.Adam(network.parameters(), fused=True)
     for step, rows in enumerate(batches):
-        optimiser.param_groups[0]["lr"] = LEARNING_RATE * min((step + 1) / 30, 1 - step / len(batches))
+        optimiser.param_groups[0]["lr"] = rate * min((step + 1) / 30, 1 - step / len(batches))
         errors = (network(source.batch(rows).to(device), settings[rows])[0] - targets[rows]).abs() * known[rows]
         optimiser.zero_grad()
         (errors.sum(0) / known[rows].sum(0).clamp(min=1)).mean().backward()

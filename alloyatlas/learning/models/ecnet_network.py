@@ -12,6 +12,9 @@ from alloyatlas.learning.models.ecnet_graphs import CUTOFF, Graph, Radii
 
 WIDTH, BLOCKS, GAUSSIANS, NARROW = 128, 3, 50, 64
 ELEMENTS = 119
+_LARGEST = 4.0
+"""The greatest root mean square of an atom's features."""
+
 _NEIGHBOURS = 4.0
 """Messages are divided by this, to keep a block's output near the size of its input."""
 
@@ -28,7 +31,9 @@ class Interaction(nn.Module):
 
     def forward(self, x: Tensor, graph: Graph, gaussians: Tensor) -> Tensor:
         messages = graph.convolve(self.before(x), self.filter(gaussians) / _NEIGHBOURS)
-        return x + self.after(messages * self.own(x) + messages)
+        x = x + self.after(messages * self.own(x) + messages)
+        # The product squares the features' size in every block, so a dense crystal could send training astray.
+        return x * (x.square().mean(1, keepdim=True) / _LARGEST**2).clamp(min=1).rsqrt()
 
 
 def _tower() -> nn.Sequential:

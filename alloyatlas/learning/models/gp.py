@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Self
 
 import numpy as np
-from scipy.linalg import cholesky, lapack
+from scipy.linalg import cholesky, lapack, solve_triangular
 from scipy.optimize import minimize
 
 from alloyatlas.domain.errors import ModelError
@@ -28,6 +28,9 @@ _GROSS, _TOLERATED = 6.0, 2.2
 """In deviations: a miss that suggests gross errors in the data, and the miss that their rows are discounted to."""
 
 _CLEAR_GAIN = 0.85
+_STIFF_ROWS = 300
+_STIFF_WEIGHTS = np.array([1.0, 0.0, 1.0, 0.3, 0.3])
+"""By kind of column. Settings and conditions weigh less, since they so often just mark the lab."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +90,17 @@ class GaussianProcess(Predictor):
             if np.abs(robust_misses).mean() < _CLEAR_GAIN * np.abs(misses).mean():
                 kernel, whitener = other, robust
         return cls(encoder, kernel, centre, scale, x, whitener.T @ (whitener @ y), np.ascontiguousarray(whitener))
+
+    @classmethod
+    def fit_stiff(cls, examples: Examples, seed: int) -> Self:
+        """With one length scale, and no descriptors: too few freedoms to tell one lab from another."""
+        encoder = Encoder.fit(examples.cases)
+        centre, scale = examples.target_scaling
+        x, y, papers = _rows(encoder, examples, centre, scale)
+        some = np.random.default_rng(seed).permutation(len(y))[:_STIFF_ROWS]
+        kernel = _tune_stiff(x[some], y[some], papers[some], _STIFF_WEIGHTS[encoder.kinds])
+        whitener = np.ascontiguousarray(_solve(kernel.covariance(x, papers), y)[0])
+        return cls(encoder, kernel, centre, scale, x, whitener.T @ (whitener @ y), whitener)
 
     def predict(self, cases: Cases) -> Estimate:
         means, explained = [], []
@@ -148,6 +162,19 @@ def _matern(a: Array, b: Array) -> tuple[Array, Array]:
     return r, decay
 
 
+def _tune_stiff(x: Array, y: Array, papers: Array, weights: Array) -> Kernel:
+    def unpack(theta: Array) -> Kernel:
+        inverse_length, amplitude, noise = np.exp(_VARIANCE_SPREAD * theta) * [0.5, 1.0, 0.1]
+        return Kernel(inverse_length * weights[None], np.array([amplitude]), 0.0, float(noise) + _LEAST_NOISE)
+
+    def loss(theta: Array) -> float:
+        factor = cholesky(unpack(theta).covariance(x, papers), lower=True, check_finite=False)
+        whitened = solve_triangular(factor, y, lower=True, check_finite=False)
+        return float(whitened @ whitened / 2 + np.log(factor.diagonal()).sum() + theta @ theta / 2)
+
+    return unpack(minimize(loss, np.zeros(3), method="L-BFGS-B", bounds=[(-4, 4)] * 3, tol=1e-4).x)
+
+
 def _tune(x: Array, y: Array, papers: Array, kinds: Array) -> Kernel:
     """The most probable kernel. Each column's length scale is drawn toward that of its kind, against overfitting."""
     alloy = kinds <= DESCRIPTOR
@@ -179,16 +206,9 @@ def _tune(x: Array, y: Array, papers: Array, kinds: Array) -> Kernel:
             decay *= slope
             by_column.append(amplitude * ((z * (decay @ z)).sum(0) - decay.sum(1) @ z**2))
             variances.append(amplitude * np.vdot(slope, matern) / 2)
-        variances += [
-            kernel.source * slope[same_paper].sum() / 2,
-            (kernel.noise - _LEAST_NOISE) * slope.trace() / 2,
-        ]
+        variances += [kernel.source * slope[same_paper].sum() / 2, (kernel.noise - _LEAST_NOISE) * slope.trace() / 2]
         columns = np.array(by_column)
-        gradient = [
-            _KIND_SPREAD * columns @ member,
-            _COLUMN_SPREAD * columns,
-            _VARIANCE_SPREAD * np.array(variances),
-        ]
+        gradient = [_KIND_SPREAD * columns @ member, _COLUMN_SPREAD * columns, _VARIANCE_SPREAD * np.array(variances)]
         value = y @ alpha / 2 + np.log(factor.diagonal()).sum() + theta @ theta / 2
         return float(value), np.concatenate([part.ravel() for part in gradient]) + theta
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import plotly.graph_objects as go
 import streamlit as st
 
+from alloyatlas.domain.processing import step_quantity
 from alloyatlas.domain.text import label
 from alloyatlas.ui import jobs, session, show
 from alloyatlas.ui.curate.importing import upload_form
@@ -74,9 +75,11 @@ def _row(run: DesignRun, rank: int, candidate: Candidate, common: list[str]) -> 
     for name, f in candidate.predictions.items():
         interval = f" ({show.number(f.lower)} to {show.number(f.upper)})" * bool(f.uncertainty)
         row[f"{label(name)} ({f.unit})"] = show.number(f.value) + interval
+    vocabulary = session.vocabulary()
+    settings = {n: level for n, level in candidate.settings.items() if not step_quantity(n, vocabulary.processes)}
     return row | {
         "Route": candidate.processing,
-        "Settings": show.levels(candidate.settings, session.vocabulary()),
+        "Settings": show.levels(settings, vocabulary),
         "Likely phases": str(candidate.phases or ""),
         "In domain": "yes" if candidate.in_domain else "NO",
         "Warnings": " ".join(text for text in (*candidate.misses, *candidate.warnings) if text not in common),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -17,7 +18,6 @@ from alloyatlas.ui import fields, jobs, session, show
 from alloyatlas.ui.predict.screens import DATABASES, own_database
 
 _ASPECTS = {"value": "Value", "lower": "Lower end", "upper": "Upper end", "uncertainty": "Uncertainty"}
-_USUAL = ("Al", "Co", "Cr", "Fe", "Ni")
 
 
 def page() -> None:
@@ -81,8 +81,8 @@ def _build() -> dict[str, Any]:
 
 def _composition() -> dict[str, Any]:
     symbols, (one, two, three) = sorted(ALLOYABLE), st.columns([4, 1, 1])
-    usual = [symbol for symbol in _USUAL if symbol in session.kept("elements")]
-    elements = _kept(one.multiselect, "Elements", symbols, usual, key="designed")
+    ranges = {symbol: _outward(*ends) for symbol, ends in session.kept("elements").items()}
+    elements = _kept(one.multiselect, "Elements", symbols, sorted(list(ranges)[:5]), key="designed")
     rules: dict[str, Any] = {
         "basis": _kept(two.selectbox, "Amounts in", ["at", "wt"], format_func=fields.BASES.__getitem__),
         "balance": _kept(three.selectbox, "Balance", symbols, None, placeholder="None"),
@@ -100,7 +100,7 @@ def _composition() -> dict[str, Any]:
                 format="%g",
                 key=f"{symbol} {end}",
             )
-            for end, usually in (("from", 0.0), ("to", 35.0))
+            for end, usually in zip(("from", "to"), ranges.get(symbol, (0.0, 35.0)), strict=True)
         ]
     one, two, three = st.columns(3)
     return rules | {
@@ -108,6 +108,10 @@ def _composition() -> dict[str, Any]:
         "min_if_present": _kept(two.number_input, "Least amount, if present (%)", 0.0, 100.0, 0.0, format="%g"),
         "step": _kept(three.number_input, "In steps of (%)", 0.0001, 100.0, None, format="%g", placeholder="Fine"),
     }
+
+
+def _outward(least: float, most: float) -> tuple[float, float]:
+    return math.floor(10 * least) / 10, min(math.ceil(10 * most) / 10, 100.0)
 
 
 def _targets() -> dict[str, Any]:

@@ -13,7 +13,8 @@ LIMIT = 200
 
 def page() -> None:
     st.title("Search")
-    collections, vocabulary, symbols = session.kept("collections"), session.vocabulary(), session.kept("elements")
+    collections, vocabulary = session.kept("collections"), session.vocabulary()
+    symbols = sorted(session.kept("elements"))
     st.caption(f"{sum(collections.values()):,} records in {len(collections)} collection{'s' * (len(collections) > 1)}")
     kept: dict[str, Any] = {"persist_state": "session"}
     one, two, three, four = st.columns(4)

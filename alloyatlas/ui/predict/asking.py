@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any
@@ -33,7 +34,8 @@ def one() -> None:
     left, right = st.columns([4, 5])
     with left:
         st.subheader("What the model makes of it")
-        st.text(f"From {show.number(found.baseline)} for {show.formula(found.reference)}, a typical training alloy:")
+        start = f"{show.number(math.exp(found.baseline) if found.scale == 'ln' else found.baseline)} {found.unit}"
+        st.text(f"From {start} for {show.formula(found.reference)}, a typical training alloy:")
         show.chart(_contributions(found, asked.model.quantity.modelled_title))
         show.table([{"Attention from": label(a), "To": label(b), "Weight": round(w, 2)} for a, b, w in found.attention])
     with right:
@@ -107,8 +109,8 @@ def many() -> None:
     else:
         upload = st.file_uploader("A table with a formula column or element columns, and any routes and settings")
         uploads = [upload] if upload else []
-    st.caption("These fill in what the files leave out.")
     options = conditions(asked, except_for=("cell_atoms",) * structures) | {"quantity": asked.quantity}
+    st.caption("A route or setting that a file states comes before one given on this page.")
     if not uploads:
         return
     files, source = [upload.file_id for upload in uploads], "structure" if structures else "file"
@@ -119,8 +121,8 @@ def many() -> None:
     rows: list[dict[str, Any]] = [
         {"Alloy (at%)": p.formula}
         | {
-            f"Predicted {title}{end}": float(f"{v:.4g}")
-            for end, v in (("", p.value), (", lower", p.lower), (", upper", p.upper))
+            f"{title}, {end}": float(f"{v:.4g}")
+            for end, v in (("predicted", p.value), ("lower", p.lower), ("upper", p.upper))
         }
         | {
             "In domain": "yes" if p.in_domain else "NO",

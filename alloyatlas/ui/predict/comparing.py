@@ -71,5 +71,11 @@ def _evaluation(result: dict[str, Any]) -> None:
     three.metric("R²", f"{result['r2']:.2f}")
     four.metric("Inside the 90 % interval", f"{result['coverage']:.0%}")
     show.table(
-        [{"Held out": group, "Inside (%)": round(100 * share)} for group, share in result["coverage_by_group"].items()]
+        [
+            {
+                "Held out": show.formula(group) if result["protocol"] == "alloy" else group,
+                "Inside (%)": round(100 * share),
+            }
+            for group, share in result["coverage_by_group"].items()
+        ]
     )
