@@ -1,6 +1,7 @@
 """Held-out accuracy and coverage on the published data, beside plain scikit-learn models on the same splits."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,6 +25,7 @@ from alloyatlas.learning.task import Examples, Task, pull
 from benchmarks.common import prose, scratch, shown, table
 
 SEEDS = range(5)
+BASELINES = ("GP", "GP-S", "RF", "ET")
 METRICS = {"r2": "R²", "mse": "MSE", "mae": "MAE"}
 
 
@@ -56,20 +58,25 @@ ROWS = (
 
 
 class Plain:
-    """A scikit-learn model on the encoded inputs. Only the extra trees get the descriptors."""
+    """A scikit-learn model on the encoded inputs. Only ET gets the descriptors; GP-S has only elements and steps."""
 
     def __init__(self, name: str, examples: Examples, seed: int) -> None:
-        self._encoder = Encoder.fit(examples.cases)
+        self._name = name
+        self._encoder = Encoder.fit(self._seen(examples.cases))
         self._used = (self._encoder.kinds != DESCRIPTOR) | (name == "ET")
         process = GaussianProcessRegressor(ConstantKernel() * Matern(3.0) + WhiteKernel(0.1), normalize_y=True)
         self._model = {
             "GP": make_pipeline(StandardScaler(), process),
+            "GP-S": process,
             "RF": RandomForestRegressor(random_state=seed),
             "ET": ExtraTreesRegressor(random_state=seed),
         }[name].fit(self._x(examples.cases), examples.target)
 
+    def _seen(self, cases: Cases) -> Cases:
+        return replace(cases.without_families(), numbers={}, words={}) if self._name == "GP-S" else cases
+
     def _x(self, cases: Cases) -> Array:
-        return self._encoder.encode(cases)[:, self._used]
+        return self._encoder.encode(self._seen(cases))[:, self._used]
 
     def predict(self, cases: Cases) -> Estimate:
         return Estimate(self._model.predict(self._x(cases)), *np.ones((2, len(cases))))
@@ -78,7 +85,7 @@ class Plain:
 def score(kind: str, examples: Examples, protocol: Any, metric: str, seed: int) -> float:
     name, splits = named_splits(examples, protocol, seed)
     sets = [examples.take(train) for train, _ in splits]
-    plain = kind in ("GP", "RF", "ET")
+    plain = kind in BASELINES
     models: Any = (
         run_all([partial(Plain, kind, s, seed) for s in sets]) if plain else predictor_class(kind).fit_many(sets, seed)
     )
@@ -93,7 +100,7 @@ def report(data: Path) -> Iterator[str]:
             folds = data / "folds" / f"{row.collection.replace('-', '_')}_published.csv"
             protocol = read_folds(folds) if row.protocol == "folds" else row.protocol
             measure = partial(score, examples=examples, protocol=protocol, metric=row.metric)
-            plain = {name: float(np.mean([measure(name, seed=seed) for seed in SEEDS])) for name in ("GP", "RF", "ET")}
+            plain = {name: float(np.mean([measure(name, seed=seed) for seed in SEEDS])) for name in BASELINES}
             best = (max if row.metric == "r2" else min)(plain, key=plain.__getitem__)
             for kind in row.kinds:
                 first = evaluate(examples, kind, protocol, SEEDS[0])
@@ -116,10 +123,10 @@ def report(data: Path) -> Iterator[str]:
     yield prose(
         """Scores are the mean of seeds 0 to 4, with their range. Coverage is the share of held-out values inside the
         90 % interval, for seed 0, calibrated for that [protocol](models.md#evaluating); `folds` are the papers' own.
-        The baseline is the best, on the same splits, of scikit-learn's Matérn Gaussian process (GP), random forest
-        (RF) and extra trees with descriptors (ET). The published corrosion and hardness figures are NR-KG's, which is
-        given the measured structure; the `hea-dft` ones are from relaxed structures, where ours are from composition
-        and lattice."""
+        The baseline is the best, on the same splits, of scikit-learn's Matérn Gaussian process (GP; GP-S on composition
+        and steps alone), random forest (RF) and extra trees with descriptors (ET). The published corrosion and hardness
+        figures are NR-KG's, which is given the measured structure; the `hea-dft` ones are from relaxed structures,
+        where ours are from composition and lattice."""
     )
     yield table(["Data", "Protocol", "Model", "Score", "Range", "Coverage", "Baseline", "Published", "Goal"], rows)
     yield "\n".join(f"- {remark}" for remark in remarks)

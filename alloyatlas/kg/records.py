@@ -97,10 +97,14 @@ def read_records(
         select += " WITH DISTINCT s"
         parameters["quantity"] = quantity
 
+    # To save memory in a large read, each id and name is kept once, and rows are let go as they are used.
+    shared: dict[str, str] = {}
+
     def by_first(pattern: str, columns: str) -> dict[str, list[Row]]:
-        grouped = defaultdict(list)
-        for row in session.run(f"{select} MATCH {pattern} RETURN {columns}", **parameters):
-            grouped[row[0]].append(row[1:])
+        grouped, rows = defaultdict(list), session.run(f"{select} MATCH {pattern} RETURN {columns}", **parameters)
+        while rows:
+            first, *rest = [shared.setdefault(cell, cell) if type(cell) is str else cell for cell in rows.pop()]
+            grouped[first].append(tuple(rest))
         return grouped
 
     columns = ", ".join(f"s.{name}" for name in NODES["Sample"])
@@ -121,21 +125,23 @@ def read_records(
         "s.id, m.id, q.name, m.value, m.uncertainty, m.qualifier, m.origin, m.as_written, m.caveat",
     )
     records = []
-    for key, (row, *_) in sorted(samples.items()):
-        stored = dict(zip([*NODES["Sample"], "collection"][1:], row, strict=True))
+    for key in sorted(samples):
+        stored = dict(zip([*NODES["Sample"], "collection"][1:], samples.pop(key)[0], strict=True))
         records.append(
             Record(
-                composition=Composition(tuple(stored.pop("elements")), tuple(stored.pop("at_percent"))),
+                composition=Composition(
+                    tuple(shared.setdefault(e, e) for e in stored.pop("elements")), tuple(stored.pop("at_percent"))
+                ),
                 processing_as_written=stored.pop("processing"),
                 phases_as_written=stored.pop("phases"),
-                route=tuple(Step(*step[1:]) for step in sorted(steps.get(key, ()))),
-                phases=tuple(PhaseShare(*share) for share in sorted(phases.get(key, ()))),
+                route=tuple(Step(*step[1:]) for step in sorted(steps.pop(key, ()))),
+                phases=tuple(PhaseShare(*share) for share in sorted(phases.pop(key, ()))),
                 settings=_levels(settings.get(key, [])),
                 doi=sources[key][0][0] if key in sources else None,
                 structure=Structure(*map(tuple, cells[key][0])) if key in cells else None,
                 measurements=tuple(
                     Measurement(name, value, spread, qualifier, origin, _levels(conditions.get(m, [])), *words)
-                    for m, name, value, spread, qualifier, origin, *words in sorted(measurements.get(key, ()))
+                    for m, name, value, spread, qualifier, origin, *words in sorted(measurements.pop(key, ()))
                 ),
                 **stored,
             )

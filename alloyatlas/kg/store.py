@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, ClassVar, Concatenate, ParamSpec, Protocol, TypeVar
 
 from alloyatlas.domain.errors import StoreError
@@ -16,6 +17,18 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _READ_ATTEMPTS = 10
+
+
+@contextmanager
+def in_bulk() -> Iterator[None]:
+    """Pause the cycle collector, which would scan the millions of small objects of a large table again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 class Batch:
@@ -63,6 +76,7 @@ class Store(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
+    @in_bulk()
     def read(self, reader: Callable[Concatenate[Session, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Run `reader` on one state of the graph.
 

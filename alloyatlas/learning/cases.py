@@ -97,6 +97,10 @@ class Cases:
         numbers, words = ({n: v for n, v in part.items() if n not in names} for part in (self.numbers, self.words))
         return replace(self, numbers=numbers, words=words)
 
+    def without_families(self) -> Cases:
+        """Each step under its own name only, so that one difference between two routes counts once."""
+        return replace(self, routes=tuple(tuple(lineage[:1] for lineage in route) for route in self.routes))
+
     def fractions_of(self, elements: Sequence[str]) -> Array:
         """(cases, elements) in another order of elements; zero for those that no case has."""
         padded = np.hstack([self.fractions, np.zeros((len(self), 1))])

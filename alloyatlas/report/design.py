@@ -112,10 +112,9 @@ def pareto_figure(run: DesignRun) -> go.Figure:
         for name, index in (("yaxis", 0), ("xaxis", 1))[: len(objectives)]:
             figures = [candidate.predictions[run.objectives[index]] for candidate in candidates]
             if figures[0].log_scale:
-                wide = max(f.upper for f in figures) > 100 * min(f.lower for f in figures)
-                figure.update_layout(
-                    {name: {"type": "log", "dtick": 1 if wide else None, "minorloglabels": "complete"}}
-                )
+                span = max(f.upper for f in figures) / min(f.lower for f in figures)
+                ticks = 1 if span > 300 else "D2" if span > 8 else None  # D2 is 1, 2 and 5 in each decade.
+                figure.update_layout({name: {"type": "log", "dtick": ticks, "tickformat": ".3~g"}})
     legend = {"orientation": "h", "y": 1.08}
     return figure.update_layout(height=520, showlegend=True, legend=legend, margin={"t": 40})
 

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -20,6 +19,7 @@ from alloyatlas.kg import history
 from alloyatlas.kg.archive import restore_archive, write_archive
 from alloyatlas.kg.records import read_records
 from alloyatlas.kg.search import comparable_records
+from alloyatlas.kg.store import in_bulk
 from alloyatlas.kg.terms import read_vocabulary
 from alloyatlas.workspace.base import Base, PathInput, replacing
 
@@ -46,18 +46,6 @@ class ImportReport:
         return vars(self) | {name: [vars(item) for item in getattr(self, name)] for name in ("problems", "columns")}
 
 
-@contextmanager
-def _in_bulk() -> Iterator[None]:
-    """Pause the cycle collector, which would scan the millions of small objects of a large table again and again."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
 class Transfer(Base):
     def datasets(self) -> list[dict[str, Any]]:
         """Each published data set's card, with how many of its records are in the graph."""
@@ -66,7 +54,7 @@ class Transfer(Base):
         loaded = self.collections()
         return [dataset.as_dict() | {"loaded": loaded.get(dataset.name, 0)} for dataset in DATASETS]
 
-    @_in_bulk()
+    @in_bulk()
     def load_datasets(self, *names: str) -> ImportReport:
         """Load published data sets, each into a collection of its name; all of them or none."""
         from alloyatlas.ingest.datasets import find_dataset
@@ -77,7 +65,7 @@ class Transfer(Base):
             outcome.extend(dataset.read(vocabulary), dataset.name if len(datasets) > 1 else None)
         return self._store(outcome, vocabulary, f"load {', '.join(d.name for d in datasets)}", dry_run=False)
 
-    @_in_bulk()
+    @in_bulk()
     def import_file(
         self,
         path: PathInput,
@@ -118,7 +106,7 @@ class Transfer(Base):
             report, added=0 if stopped else report.added, stopped=stopped, dry_run=dry_run, rejected_files=files
         )
 
-    @_in_bulk()
+    @in_bulk()
     def export(self, path: PathInput, *, collection: str | None = None) -> int:
         """Write the current records to a .csv or .xlsx file or, under any other name, the complete archive.
 
@@ -141,7 +129,7 @@ class Transfer(Base):
             write_table(draft, {"records": record_table(records, self.vocabulary())})
         return len(records)
 
-    @_in_bulk()
+    @in_bulk()
     def restore(self, path: PathInput) -> int:
         """Fill an empty graph from an archive, history, models and runs included."""
         self._require_curator()

@@ -53,7 +53,7 @@ class Caution:
         gap = float(np.median(KDTree(points).query(points, k=[2])[0])) if len(points) > 1 else 1.0
         if risk == "alloy":
             return cls(encoder, columns, points, gap, float(examples.target.mean()))
-        stiff = GaussianProcess.fit_stiff(replace(examples, cases=_own_steps(cases)), seed)
+        stiff = GaussianProcess.fit_stiff(replace(examples, cases=cases.without_families()), seed)
         return cls(encoder, columns, points, _NEW_ROUTE * gap, stiff)
 
     @classmethod
@@ -69,7 +69,7 @@ class Caution:
         """How new each case is, from 0 to 1, and the fallback's answer."""
         novelty = np.minimum(self._tree.query(_points(self.encoder, self.columns, cases))[0] / self.gap, 1)
         if isinstance(self.fallback, GaussianProcess):
-            return novelty, self.fallback.predict(_own_steps(cases)).mean
+            return novelty, self.fallback.predict(cases.without_families()).mean
         return novelty, np.full(len(cases), self.fallback)
 
     def temper(self, estimate: Estimate, cases: Cases) -> Estimate:
@@ -89,11 +89,6 @@ def best_share(risk: str, errors: Array, pull: Array, group_count: int) -> float
     prior = _PRIOR_SPREAD**-2
     share = (prior * _PRIOR_SHARES[risk] - weight * (errors @ pull)) / (prior + weight * (pull @ pull))
     return float(np.clip(share, 0, 1))
-
-
-def _own_steps(cases: Cases) -> Cases:
-    """Without the families of the steps, which would count one difference between two routes several times."""
-    return replace(cases, routes=tuple(tuple(lineage[:1] for lineage in route) for route in cases.routes))
 
 
 def _points(encoder: Encoder, columns: Array, cases: Cases) -> Array:
