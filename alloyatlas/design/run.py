@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import secrets
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
@@ -19,7 +20,7 @@ from alloyatlas.design.search import SHORT_LIST, Watch, search
 from alloyatlas.design.space import Points, Space
 from alloyatlas.design.specification import Specification
 from alloyatlas.domain.composition import Composition
-from alloyatlas.domain.processing import format_route
+from alloyatlas.domain.processing import format_route, step_prefixes
 from alloyatlas.domain.quantity import Level
 from alloyatlas.kg.history import now
 from alloyatlas.kg.provenance import RunEntry, add_run
@@ -63,6 +64,13 @@ class Candidate:
     warnings: list[str]
     misses: list[str]
     """The constraints that it breaks. Only nearest misses have any."""
+
+    @property
+    def other_settings(self) -> dict[str, Level]:
+        """Those that the route does not state."""
+        steps = step_prefixes(re.split(" at | for ", step)[0] for step in self.processing.split("; "))
+        stated = {f"{step}_{what}" for step in steps for what in ("temperature", "time")}
+        return {name: level for name, level in self.settings.items() if name not in stated}
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> Candidate:
@@ -122,7 +130,7 @@ class DesignRun:
         """Lines on how to make a candidate, and what it is likely to be."""
         settings = [
             f"{name} {level}" if isinstance(level, str) else f"{name} {level:g} {self.setting_units[name]}"
-            for name, level in candidate.settings.items()
+            for name, level in candidate.other_settings.items()
         ]
         lines = [candidate.processing, *settings, candidate.phases and str(candidate.phases)]
         return [line for line in lines if line] + ["UNVALIDATED"] * (not candidate.in_domain)

@@ -45,6 +45,11 @@ def warnings(texts: Iterable[str]) -> None:
         note("\n".join(distinct), "warning")
 
 
+def common_warnings(each: Sequence[Sequence[str]]) -> list[str]:
+    """Those that every row of a table has, to be said once above it."""
+    return [text for text in each[0] if all(text in texts for texts in each)]
+
+
 @contextmanager
 def errors() -> Iterator[None]:
     """A user's mistake ends this part of the page with a message."""

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 import plotly.graph_objects as go
 import streamlit as st
 
-from alloyatlas.domain.processing import step_quantity
 from alloyatlas.domain.text import label
 from alloyatlas.ui import jobs, session, show
 from alloyatlas.ui.curate.importing import upload_form
@@ -40,7 +39,7 @@ def page() -> None:
     run = _run(left.selectbox("Run", names, format_func=names.__getitem__))
     others = right.multiselect("Compare with", [key for key in names if key != run.id], format_func=names.__getitem__)
     shown = dict(enumerate(run.candidates or run.nearest_misses, 1))
-    common = [text for text in shown[1].warnings if all(text in candidate.warnings for candidate in shown.values())]
+    common = show.common_warnings([candidate.warnings for candidate in shown.values()])
     show.warnings([*run.notes, *common])
     figure = pareto_figure(run).update_layout(dragmode="select", height=460)
     for other in others:
@@ -75,11 +74,9 @@ def _row(run: DesignRun, rank: int, candidate: Candidate, common: list[str]) -> 
     for name, f in candidate.predictions.items():
         interval = f" ({show.number(f.lower)} to {show.number(f.upper)})" * bool(f.uncertainty)
         row[f"{label(name)} ({f.unit})"] = show.number(f.value) + interval
-    vocabulary = session.vocabulary()
-    settings = {n: level for n, level in candidate.settings.items() if not step_quantity(n, vocabulary.processes)}
     return row | {
         "Route": candidate.processing,
-        "Settings": show.levels(settings, vocabulary),
+        "Settings": show.levels(candidate.other_settings, session.vocabulary()),
         "Likely phases": str(candidate.phases or ""),
         "In domain": "yes" if candidate.in_domain else "NO",
         "Warnings": " ".join(text for text in (*candidate.misses, *candidate.warnings) if text not in common),

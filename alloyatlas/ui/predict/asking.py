@@ -137,5 +137,16 @@ def many() -> None:
         st.text(
             f"{len(found):,} predictions, 90 % intervals; {sum(not p.in_domain for p in found):,} outside the domain."
         )
-    show.table([row | {"Alloy (at%)": show.formula(row["Alloy (at%)"])} for row in rows[:_LISTED]])
+        common = show.common_warnings([p.warnings for p in found])
+        show.warnings(common)
+        show.table(
+            [
+                row
+                | {
+                    "Alloy (at%)": show.formula(p.formula),
+                    "Warnings": " ".join(t for t in p.warnings if t not in common),
+                }
+                for row, p in zip(rows[:_LISTED], found, strict=False)
+            ]
+        )
     show.download("Download", "predictions.csv", rows)
