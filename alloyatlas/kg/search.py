@@ -99,7 +99,6 @@ def find_alloys(session: Session, filters: Filters, limit: int) -> list[Match]:
         )
         columns += ["min(m.value) AS lowest", "max(m.value) AS highest"]
         order.append("highest DESC")
-    # Ladybug gives wrong values for the aggregates that follow a DISTINCT one.
     columns.append("count(DISTINCT s.id) AS records")
     order += ["records DESC", "formula"]
     cypher = f"{' '.join(clauses)} RETURN {', '.join(columns)} ORDER BY {', '.join(order)}"
