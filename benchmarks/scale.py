@@ -56,7 +56,8 @@ def report(data: Path) -> Iterator[str]:
             rows.append((store, step, small[0], large[0], round(large[0] / small[0], 1), small[1], large[1]))
     yield prose(
         """Each step runs in a new process, whose start-up counts. The records are synthetic, each a distinct alloy with
-        two measurements. Neo4j runs on the same machine with a 6 GB heap, which the memory columns leave out. The
-        goals for importing 100,000 are 10 s embedded and 40 s on Neo4j."""
+        two measurements. Neo4j runs on the same machine with a 6 GB heap, which the memory columns leave out. A new
+        process inherits the benchmark's own peak, so none reads under 200 MB. The goals for importing
+        100,000 are 10 s embedded and 40 s on Neo4j."""
     )
     yield table(["Store", "Step", "10,000: s", "100,000: s", "Ratio", "10,000: peak MB", "100,000: peak MB"], rows)
