@@ -8,7 +8,7 @@ demo: $(VENV)/.installed
 	$(BIN)/alloyatlas demo
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest -n auto
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -24,6 +24,11 @@ SHARED = Path(os.environ.get("ALLOYATLAS_TEST_DATA") or Path(__file__).parents[2
 os.environ |= {"ALLOYATLAS_MIRROR": str(SHARED / "mirror"), "ALLOYATLAS_AUTHOR": "tester"}
 
 
+def pytest_xdist_auto_num_workers():
+    """Each worker starts a Neo4j of its own. On a named one, they would erase each other's graphs."""
+    return 0 if os.environ.get("NEO4J_TEST_URI") else 2
+
+
 def unavailable(reason):
     """Skip, except in CI, where everything must run."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
