@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from alloyatlas.domain.errors import InputError
@@ -23,8 +23,11 @@ _SPAN = re.compile(rf"{_ALONE}{_N} ?(?:°? ?[CFK]|h)? ?(?:-|to|~) ?{_N} ?(?:°? 
 _RATE = re.compile(rf"{_N} ?°? ?[CK] ?(?:/ ?(?:min|s|h)\b|(?:min|s|h) ?-1)", re.IGNORECASE)
 _TEMPERATURE = re.compile(r"(?<![\d.,])((?<!\w)-)?(\d{1,4}(?:[.,]\d{1,3})?) ?(?:°|deg\.?|o)? ?([CFK])\b", re.I)
 _HOURS = {"s": 1 / 3600, "m": 1 / 60, "h": 1.0, "d": 24.0, "w": 168.0}
-_DURATION = re.compile(
-    r"(?<![\d.,])(\d{1,6}(?:[.,]\d{1,3})?) ?(h(?:rs?|ours?)?|min(?:ute)?s?|s(?:ec(?:ond)?s?)?|d(?:ays?)?|weeks?)\b",
+_TIME_UNIT = r"(?:h(?:rs?|ours?)?|min(?:ute)?s?|s(?:ec(?:ond)?s?)?|d(?:ays?)?|weeks?)(?![^\W\d])"
+_DURATION = re.compile(rf"(?<![\d.,])(\d{{1,6}}(?:[.,]\d{{1,3}})?) ?({_TIME_UNIT})", re.IGNORECASE)
+# The comma or "and" of "1 h and 30 min" starts no new step.
+_TIME_GOES_ON = re.compile(
+    rf"(\d ?{_TIME_UNIT})(?:,? and|,) (?=[\d.]+ ?{_TIME_UNIT}(?: at [\d.]+ ?°? ?[CFK])? ?(?:$|[,;.+]|and\b|then\b))",
     re.IGNORECASE,
 )
 # Reductions, pressures, rates and pass counts stay in `as_written`; they do not make a new process.
@@ -61,8 +64,8 @@ def read_route(written: str, processes: Glossary[Term]) -> tuple[Route, list[str
         raise InputError(f"Processing may have {MAX_LENGTH} characters; this has {len(written)}.")
     steps: list[Step] = []
     remarks = []
-    for fragment in _SEPARATOR.split(tidy(written.replace("\n", ";"))):
-        fragment = fragment.strip(" .")
+    fragments = _SEPARATOR.split(_TIME_GOES_ON.sub(r"\1 ", tidy(written.replace("\n", ";"))))
+    for fragment in (part.strip(" ./") for whole in fragments for part in _by_process(whole, processes)):
         if is_blank(fragment):
             continue
         if term := processes.find(fragment):
@@ -77,11 +80,48 @@ def read_route(written: str, processes: Glossary[Term]) -> tuple[Route, list[str
         if names is None:
             names = [" ".join(words).lower()]
             remarks.append(f"The process {names[0]!r} is not in the vocabulary.{processes.suggest(names[0])}")
+        if holds and len(_holders(names, processes)) > 1:
+            remarks.append(f"In {fragment!r}, a number could be of either step, so it is not used. Part them with ';'.")
+            holds = []
         _append(steps, names, holds, fragment, processes)
     return tuple(steps), remarks
 
 
 Hold = tuple[float | None, float | None]
+
+
+def _by_process(fragment: str, processes: Glossary[Term]) -> list[str]:
+    """`rolled/annealed at 800 °C` is cut before its last process, whose numbers follow it, and so on backwards."""
+    words, holds, _ = _take_numbers(fragment)
+    names = _known_phrases(words, processes) or []
+    if holds and len(holders := _holders(names, processes)) > 1:
+        for cut in reversed([word.start() for word in re.finditer(r"(?<![\w'-])[^\W\d]", fragment)]):
+            before, after = _take_numbers(fragment[:cut]), _take_numbers(fragment[cut:])
+            first, last = _known_phrases(before[0], processes), _known_phrases(after[0], processes)
+            if first and last and first + last == names and last[0] == holders[-1]:
+                # With nothing after it, the last process may own the number before it: "rolled 800 °C annealed".
+                clear = after[1] or re.search(r"\b(?:at|for) -?\d", fragment[:cut])
+                if clear and not fragment.strip()[0].isdigit():
+                    return [*_by_process(fragment[:cut], processes), fragment[cut:]]
+                break
+    return [fragment]
+
+
+def _holders(names: list[str], processes: Glossary[Term]) -> list[str]:
+    """The processes that can have a temperature and a time."""
+    return [name for name in names if not {"atmosphere", "cooling"} & set(processes.lineage(name))]
+
+
+def _hours(text: str) -> list[float]:
+    """Each time. `1 h 30 min` is one, and `10 h/100 h` two."""
+    found = [(m, _decimal(m[1]), _HOURS[m[2][0].lower()]) for m in _DURATION.finditer(text)]
+    times = [amount * unit for _, amount, unit in found[:1]]
+    for (before, _, larger), (match, amount, unit) in pairwise(found):
+        if unit < larger and amount * unit < larger and not text[before.end() : match.start()].strip():
+            times[-1] += amount * unit
+        else:
+            times.append(amount * unit)
+    return times
 
 
 def _take_numbers(fragment: str) -> tuple[list[str], list[Hold], str]:
@@ -91,10 +131,10 @@ def _take_numbers(fragment: str) -> tuple[list[str], list[Hold], str]:
     for span in spans:
         text = text.replace(span, " ")
     temperatures = [_celsius(*match.groups()) for match in _TEMPERATURE.finditer(text)]
-    text = _TEMPERATURE.sub(" ", text)
-    times = [_decimal(m[1]) * _HOURS[m[2][0].lower()] for m in _DURATION.finditer(text)]
-    if len(times) > 1 and len(temperatures) <= 1:  # 1 h 30 min
-        times = [sum(times)]
+    text = _TEMPERATURE.sub(" | ", text)
+    times = _hours(text)
+    if times and len(times) != max(1, len(temperatures)):
+        times, spans = [], [*spans, *(match[0] for match in _DURATION.finditer(text))]
     words = re.findall(r"[^\W_]+(?:['-][^\W_]+)*", _DETAIL.sub(" ", _DURATION.sub(" ", text)))
     unread = " ".join(spans + [word for word in words if word.isdigit()])
     holds: list[Hold] = [
@@ -135,8 +175,8 @@ def _known_phrases(words: list[str], processes: Glossary[Term]) -> list[str] | N
 
 
 def _append(steps: list[Step], names: list[str], holds: list[Hold], written: str, processes: Glossary[Term]) -> None:
-    """Add a fragment's steps. Numbers go to its first process that is neither an atmosphere nor a cooling."""
-    holders = [n for n in names if not {"atmosphere", "cooling"} & set(processes.lineage(n))]
+    """Add a fragment's steps. Numbers go to its process that is neither an atmosphere nor a cooling."""
+    holders = _holders(names, processes)
     if holds and not names and steps:  # "annealed, 1000 °C, 3 h", or a second stage: "aged 720 °C + 620 °C"
         last, (temperature, duration) = steps[-1], holds[0]
         if (temperature is None or last.temperature is None) and (duration is None or last.duration is None):

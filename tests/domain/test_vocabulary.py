@@ -28,6 +28,24 @@ from alloyatlas.domain.text import key, shipped
         ("arc melting under argon", [("arc melting", None, None), ("argon atmosphere", None, None)]),
         ("furnace cooled at 5 °C/min", [("furnace cooling", None, None)]),
         ("rolled at -196 °C", [("rolling", -196, None)]),
+        *(
+            (f"annealed {text}", [("annealing", 900, 1.5)])
+            for text in (
+                "900 °C 1h30min",
+                "at 900 °C for 1 h and 30 min",
+                "900 °C, 1 h, 30 min",
+                "for 1 h and 30 min at 900 °C",
+            )
+        ),
+        ("aged 720 °C 1 h 30 min/620 °C 8 h", [("ageing", 720, 1.5), ("ageing", 620, 8)]),
+        ("aged 720 °C for 8 h and 2 h at 620 °C", [("ageing", 720, 8), ("ageing", 620, 2)]),
+        ("cold rolled/annealed at 800 °C", [("cold rolling", None, None), ("annealing", 800, None)]),
+        ("annealed at 800 °C cold rolled", [("annealing", 800, None), ("cold rolling", None, None)]),
+        ("annealed 1000 °C 1 h, 30 min ageing", [("annealing", 1000, 1), ("ageing", None, 0.5)]),
+        (
+            "hot rolled 900 °C annealed 1000 °C/1 h/WQ/aged 720 °C/8 h",
+            [("hot rolling", 900, None), ("annealing", 1000, 1), ("water quenching", None, None), ("ageing", 720, 8)],
+        ),
     ],
 )
 def test_routes(vocabulary, written, steps):
@@ -39,6 +57,24 @@ def test_routes(vocabulary, written, steps):
 def test_a_doubtful_temperature_is_not_used(vocabulary, written):
     (step,), (remark,) = read_route(written, vocabulary.processes)
     assert step == ("annealing", None, None, written)
+    assert "not used" in remark
+
+
+@pytest.mark.parametrize(
+    ("written", "steps"),
+    [
+        *(
+            (f"aged 700 °C {times}", [("ageing", 700, None)])
+            for times in ("10 h/100 h", "1 h and 2 h", "1 h/30 min", "30 min, 1 h, 2 h")
+        ),
+        ("aged 720 °C/620 °C for 8 h", [("ageing", 720, None), ("ageing", 620, None)]),
+        ("cold rolled 800 °C annealed", [("cold rolling", None, None), ("annealing", None, None)]),
+        ("1000 °C annealing 720 °C ageing", [("annealing", None, None), ("ageing", None, None)]),
+    ],
+)
+def test_a_number_with_no_clear_step_is_not_used(vocabulary, written, steps):
+    route, (remark,) = read_route(written, vocabulary.processes)
+    assert [step[:3] for step in route] == steps
     assert "not used" in remark
 
 
