@@ -19,11 +19,11 @@ from alloyatlas.ingest.papers import properties
 from alloyatlas.ingest.papers.alloys import Alloys
 from alloyatlas.ingest.papers.document import Paper
 from alloyatlas.ingest.papers.endpoint import MAX_VALUES, Endpoint, model_findings
+from alloyatlas.ingest.papers.phases import PhaseClaim, phase_claims
 from alloyatlas.ingest.papers.properties import CONDITIONS, QUANTITIES, Finding
 from alloyatlas.ingest.papers.prose import prose_findings
 from alloyatlas.ingest.papers.routes import Routes
 from alloyatlas.ingest.papers.skips import Skips
-from alloyatlas.ingest.papers.structures import Structure, structures
 from alloyatlas.ingest.papers.tabulated import table_findings
 from alloyatlas.ingest.tables.rows import MAX_TEXT
 from alloyatlas.ingest.tables.writer import value_cell
@@ -49,7 +49,7 @@ def draft_paper(paper: Paper, vocabulary: Vocabulary, endpoint: Endpoint | None 
         if len(findings) > MAX_VALUES:
             raise InputError(f"A paper may give {MAX_VALUES:,} values. Give a table of data to `import`.")
         findings = _only_vickers(_without_repeats(findings), paper)
-        _add_methods(findings, paper, routes, structures(paper, alloys, routes, vocabulary.phases), vocabulary)
+        _add_methods(findings, paper, routes, phase_claims(paper, alloys, routes, vocabulary.phases), vocabulary)
     for finding in findings:
         finding.conditions = {
             name: level
@@ -103,7 +103,7 @@ def _only_vickers(findings: list[Finding], paper: Paper) -> list[Finding]:
 
 
 def _add_methods(
-    findings: list[Finding], paper: Paper, routes: Routes, found: list[Structure], vocabulary: Vocabulary
+    findings: list[Finding], paper: Paper, routes: Routes, found: list[PhaseClaim], vocabulary: Vocabulary
 ) -> None:
     """Add what the paper says once for all its samples, where it says only one thing."""
     methods = paper.own_text("methods") or paper.own_text()
@@ -134,7 +134,7 @@ def _add_methods(
         ]
         if finding.phases:
             finding.phases = "" if read_phases(finding.phases, vocabulary.phases)[1] else finding.phases
-        elif len({structure.phases for structure in same}) == 1:
+        elif len({claim.phases for claim in same}) == 1:
             finding.phases = same[0].phases
             finding.remarks.append(f"phases from: {same[0].evidence}")
         finding.processing = routes.route(state, alike=alike)[:1000]

@@ -19,9 +19,9 @@ from alloyatlas.domain.quantity import Level
 from alloyatlas.domain.text import quoted, tidy
 from alloyatlas.domain.units import convert
 from alloyatlas.ingest.papers import properties
-from alloyatlas.ingest.papers.alloys import Alloy, Alloys
+from alloyatlas.ingest.papers.alloys import Alloys
 from alloyatlas.ingest.papers.document import CITATION, THIS_WORK, Paper
-from alloyatlas.ingest.papers.formulas import composition_of
+from alloyatlas.ingest.papers.formulas import Alloy, composition_of
 from alloyatlas.ingest.papers.grammar import value_groups
 from alloyatlas.ingest.papers.labels import SCALED_UNIT, VALUE
 from alloyatlas.ingest.papers.markup import plain

@@ -13,7 +13,7 @@ from alloyatlas.domain.quantity import Level, Quantity
 from alloyatlas.domain.units import convert, convertible
 from alloyatlas.domain.values import Value, read_value
 from alloyatlas.domain.vocabulary import Vocabulary
-from alloyatlas.ingest.papers.alloys import Alloy
+from alloyatlas.ingest.papers.formulas import Alloy
 
 _STRENGTH = r"(?:strengths?|stress(?:es)?)"
 _MODE = r"(?:(?:tensile|compressi(?:ve|on)) )"

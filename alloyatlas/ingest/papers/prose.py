@@ -7,8 +7,9 @@ from collections.abc import Iterator
 
 from alloyatlas.domain.errors import InputError
 from alloyatlas.ingest.papers import properties
-from alloyatlas.ingest.papers.alloys import Alloy, Alloys, Mention
+from alloyatlas.ingest.papers.alloys import Alloys, Mention
 from alloyatlas.ingest.papers.document import CITATION, THIS_WORK, Paper
+from alloyatlas.ingest.papers.formulas import Alloy
 from alloyatlas.ingest.papers.grammar import TIED, Figure, Group, Span, Statement, value_groups
 from alloyatlas.ingest.papers.properties import INFERRED, OTHER, PREDICTED, STRENGTH, TEMPERATURE, Finding
 from alloyatlas.ingest.papers.routes import HEATED, Routes

@@ -12,8 +12,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from alloyatlas.ingest.papers import properties
-from alloyatlas.ingest.papers.alloys import Alloy, Alloys
+from alloyatlas.ingest.papers.alloys import Alloys
 from alloyatlas.ingest.papers.document import CAPTION, CITATION, THIS_WORK, Paper, Table
+from alloyatlas.ingest.papers.formulas import Alloy
 from alloyatlas.ingest.papers.labels import (
     SCALED_UNIT,
     SOURCE,

@@ -67,7 +67,7 @@ def extrapolate(potential: Series, current: Series, region: tuple[float, float] 
     doubts = []
     if region:
         if max(region) >= ecorr:
-            raise InputError(f"The region must lie below Ecorr, which is {ecorr:.0f} mV on the file's scale.")
+            raise InputError(f"The region must lie below Ecorr, which is {ecorr:.0f} mV.")
         start, end = ecorr - max(region), ecorr - min(region)
     else:
         kinetics = _kinetics(over, size)

@@ -6,8 +6,9 @@ import re
 from typing import NamedTuple
 
 from alloyatlas.domain.vocabulary import Glossary, Term
-from alloyatlas.ingest.papers.alloys import Alloy, Alloys
+from alloyatlas.ingest.papers.alloys import Alloys
 from alloyatlas.ingest.papers.document import CITATION, Paper
+from alloyatlas.ingest.papers.formulas import Alloy
 from alloyatlas.ingest.papers.routes import Routes
 
 _CLAIM = re.compile(
@@ -24,14 +25,14 @@ _PHASE = re.compile(
 )
 
 
-class Structure(NamedTuple):
+class PhaseClaim(NamedTuple):
     alloy: Alloy
     state: str
     phases: str
     evidence: str
 
 
-def structures(paper: Paper, alloys: Alloys, routes: Routes, phases: Glossary[Term]) -> list[Structure]:
+def phase_claims(paper: Paper, alloys: Alloys, routes: Routes, phases: Glossary[Term]) -> list[PhaseClaim]:
     """From sentences that name one state and one set of phases."""
     found = []
     for text in paper.own_text("abstract", "results"):
@@ -45,5 +46,5 @@ def structures(paper: Paper, alloys: Alloys, routes: Routes, phases: Glossary[Te
             continue
         for alloy in [mention.alloy for mention in mentions] or [alloys.only]:
             if alloy and alloys.is_own(alloy):
-                found.append(Structure(alloy, states[0].text if states else "", " + ".join(names), text))
+                found.append(PhaseClaim(alloy, states[0].text if states else "", " + ".join(names), text))
     return found
