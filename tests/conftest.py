@@ -22,6 +22,8 @@ for name in ("NEO4J_URI", "NEO4J_USERNAME", "NEO4J_PASSWORD", "NEO4J_DATABASE", 
     os.environ.pop(name, None)
 SHARED = Path(os.environ.get("ALLOYATLAS_TEST_DATA") or Path(__file__).parents[2] / "shared")
 os.environ |= {"ALLOYATLAS_MIRROR": str(SHARED / "mirror"), "ALLOYATLAS_AUTHOR": "tester"}
+# Idle numerical threads sleep, where they would spin on the core that the other worker needs.
+os.environ |= {"OMP_WAIT_POLICY": "PASSIVE", "OPENBLAS_THREAD_TIMEOUT": "4"}
 
 
 def pytest_xdist_auto_num_workers():
