@@ -80,7 +80,7 @@ def read_route(written: str, processes: Glossary[Term]) -> tuple[Route, list[str
         if names is None:
             names = [" ".join(words).lower()]
             remarks.append(f"The process {names[0]!r} is not in the vocabulary.{processes.suggest(names[0])}")
-        if holds and len(_holders(names, processes)) > 1:
+        if _contested(fragment, names, holds, processes):
             remarks.append(f"In {fragment!r}, a number could be of either step, so it is not used. Part them with ';'.")
             holds = []
         _append(steps, names, holds, fragment, processes)
@@ -94,11 +94,11 @@ def _by_process(fragment: str, processes: Glossary[Term]) -> list[str]:
     """`rolled/annealed at 800 °C` is cut before its last process, whose numbers follow it, and so on backwards."""
     words, holds, _ = _take_numbers(fragment)
     names = _known_phrases(words, processes) or []
-    if holds and len(holders := _holders(names, processes)) > 1:
+    if _contested(fragment, names, holds, processes):
         for cut in reversed([word.start() for word in re.finditer(r"(?<![\w'-])[^\W\d]", fragment)]):
             before, after = _take_numbers(fragment[:cut]), _take_numbers(fragment[cut:])
             first, last = _known_phrases(before[0], processes), _known_phrases(after[0], processes)
-            if first and last and first + last == names and last[0] == holders[-1]:
+            if first and last and first + last == names and last[0] == _holders(names, processes)[-1]:
                 # With nothing after it, the last process may own the number before it: "rolled 800 °C annealed".
                 clear = after[1] or re.search(r"\b(?:at|for) -?\d", fragment[:cut])
                 if clear and not fragment.strip()[0].isdigit():
@@ -110,6 +110,15 @@ def _by_process(fragment: str, processes: Glossary[Term]) -> list[str]:
 def _holders(names: list[str], processes: Glossary[Term]) -> list[str]:
     """The processes that can have a temperature and a time."""
     return [name for name in names if not {"atmosphere", "cooling"} & set(processes.lineage(name))]
+
+
+def _contested(fragment: str, names: list[str], holds: list[Hold], processes: Glossary[Term]) -> bool:
+    """Whether several steps could own the numbers. `homogenisation annealing` names one step and its family."""
+    holders = _holders(names, processes)
+    if not holds or len(holders) < 2:
+        return False
+    restated = len(holds) == 1 and set(holders) <= set(processes.lineage(holders[0]))
+    return not restated or bool(re.search(r"[a-z]{3} ?/ ?[a-z]{3}", fragment, re.IGNORECASE))
 
 
 def _hours(text: str) -> list[float]:
@@ -193,9 +202,9 @@ def _append(steps: list[Step], names: list[str], holds: list[Hold], written: str
     if holds and not holders and (not names or holds[0][1] is not None):  # "1000 °C/3 h/WQ"
         holders = ["heat treatment"]
         names = holders + names
-    holder = next(iter(holders or names), None)
-    for name in names:
-        for temperature, duration in holds if holds and name == holder else [(None, None)]:
+    owner = names.index(holders[0]) if holders else 0
+    for at, name in enumerate(names):
+        for temperature, duration in holds if holds and at == owner else [(None, None)]:
             steps.append(Step(name, temperature, duration, written))
 
 

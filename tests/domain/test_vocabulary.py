@@ -40,6 +40,11 @@ from alloyatlas.domain.text import key, shipped
         ("aged 720 °C 1 h 30 min/620 °C 8 h", [("ageing", 720, 1.5), ("ageing", 620, 8)]),
         ("aged 720 °C for 8 h and 2 h at 620 °C", [("ageing", 720, 8), ("ageing", 620, 2)]),
         ("cold rolled/annealed at 800 °C", [("cold rolling", None, None), ("annealing", 800, None)]),
+        ("homogenization annealing at 1200 °C for 24 h", [("homogenisation", 1200, 24), ("annealing", None, None)]),
+        ("homogenised/annealed at 800 °C", [("homogenisation", None, None), ("annealing", 800, None)]),
+        ("homogenised 1200 °C annealed 800 °C", [("homogenisation", 1200, None), ("annealing", 800, None)]),
+        ("annealed at 900 °C held for 2 h", [("annealing", 900, 2), ("heat treatment", None, None)]),
+        ("heated to 900 °C held for 2 h", [("heat treatment", 900, 2), ("heat treatment", None, None)]),
         ("annealed at 800 °C cold rolled", [("annealing", 800, None), ("cold rolling", None, None)]),
         ("annealed 1000 °C 1 h, 30 min ageing", [("annealing", 1000, 1), ("ageing", None, 0.5)]),
         (
