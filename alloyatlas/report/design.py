@@ -12,7 +12,7 @@ from alloyatlas.design.run import Candidate, DesignRun
 from alloyatlas.domain.cells import Cell, write_csv
 from alloyatlas.domain.quantity import TEXT
 from alloyatlas.domain.text import label, three_figures
-from alloyatlas.report.page import BLUE, ORANGE, formula, page, paragraphs, table
+from alloyatlas.report.page import BLUE, ORANGE, common_warnings, formula, page, paragraphs, table
 
 
 def write_report(run: DesignRun, folder: Path) -> None:
@@ -135,7 +135,7 @@ def _page(run: DesignRun) -> str:
                 for n in f.nearest[:1]
             ]
         rows.append([*cells, "<br>".join(evidence)])
-    common = [text for text in shown[1].warnings if all(text in c.warnings for c in shown.values())]
+    common = common_warnings([candidate.warnings for candidate in shown.values()])
     return page(
         f"{len(run.candidates)} candidate alloys" if run.candidates else "No alloy meets the specification",
         [

@@ -38,6 +38,11 @@ def paragraphs(texts: Iterable[str]) -> str:
     return "".join(f"<p>{escape(text)}</p>" for text in texts)
 
 
+def common_warnings(each: Sequence[Sequence[str]]) -> list[str]:
+    """Those that every row of a table has, to be said once above it."""
+    return [text for text in each[0] if all(text in texts for texts in each)]
+
+
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     """The header is text, and the rows are HTML."""
     lines = ["".join(f"<th>{escape(name)}</th>" for name in header)]

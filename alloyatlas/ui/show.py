@@ -20,6 +20,7 @@ from alloyatlas.domain.quantity import Level
 from alloyatlas.domain.record import Measurement
 from alloyatlas.domain.text import label, three_figures
 from alloyatlas.domain.vocabulary import Vocabulary
+from alloyatlas.report import page
 from alloyatlas.ui.hints import for_page
 
 STYLE = """<style>
@@ -45,11 +46,6 @@ def warnings(texts: Iterable[str]) -> None:
         note("\n".join(distinct), "warning")
 
 
-def common_warnings(each: Sequence[Sequence[str]]) -> list[str]:
-    """Those that every row of a table has, to be said once above it."""
-    return [text for text in each[0] if all(text in texts for texts in each)]
-
-
 @contextmanager
 def errors() -> Iterator[None]:
     """A user's mistake ends this part of the page with a message."""
@@ -70,8 +66,7 @@ def formula(text: str) -> str:
 
 
 def alloy_heading(text: str, level: int = 2) -> None:
-    markup = re.sub(r"[\d.]+", r"<sub>\g<0></sub>", escape(text, quote=False))
-    st.html(f'<h{level} class="heading">{markup}</h{level}>')
+    st.html(f'<h{level} class="heading">{page.formula(text)}</h{level}>')
 
 
 def number(value: float) -> str:
@@ -97,8 +92,8 @@ def moment(at: str | float) -> str:
     return f"{when:%d %b %Y, %H:%M:%S} UTC"
 
 
-def table(rows: Sequence[Mapping[str, Any]], *, key: str | None = None, several: bool = False) -> list[int]:
-    """Without its empty columns. With a `key`, rows can be selected, and their numbers are returned."""
+def table(rows: Sequence[Mapping[str, Any]], *, key: str | None = None) -> list[int]:
+    """Without its empty columns. With a `key`, a row can be selected; the result has its number."""
     if not rows:
         return []
     frame = pd.DataFrame(rows).replace("", None).dropna(axis=1, how="all")
@@ -115,7 +110,7 @@ def table(rows: Sequence[Mapping[str, Any]], *, key: str | None = None, several:
     if key is None:
         st.dataframe(frame, **options)
         return []
-    options |= {"key": key, "on_select": "rerun", "selection_mode": "multi-row" if several else "single-row"}
+    options |= {"key": key, "on_select": "rerun", "selection_mode": "single-row"}
     event: Any = st.dataframe(frame, **options)
     return [row for row in event.selection.rows if row < len(rows)]
 

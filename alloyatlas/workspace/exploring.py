@@ -48,7 +48,7 @@ class Exploring(Base):
         if not 1 <= limit <= MAX_MATCHES or (quantity is None and (least, most) != (None, None)):
             raise InputError(f"A range needs a quantity, and the limit is from 1 to {MAX_MATCHES:,}.")
         vocabulary = self.vocabulary()
-        Composition.from_amounts(dict.fromkeys(["H", *elements, *without], 1))
+        Composition.from_amounts(dict.fromkeys(["H", *elements, *without], 1))  # Refuses what is no element.
         try:
             source = read_doi(doi) if doi else None
         except InputError:

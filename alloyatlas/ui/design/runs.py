@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from alloyatlas.domain.text import label
+from alloyatlas.report.page import common_warnings
 from alloyatlas.ui import jobs, session, show
 from alloyatlas.ui.curate.importing import upload_form
 from alloyatlas.ui.design.specifying import describe
@@ -39,7 +40,7 @@ def page() -> None:
     run = _run(left.selectbox("Run", names, format_func=names.__getitem__))
     others = right.multiselect("Compare with", [key for key in names if key != run.id], format_func=names.__getitem__)
     shown = dict(enumerate(run.candidates or run.nearest_misses, 1))
-    common = show.common_warnings([candidate.warnings for candidate in shown.values()])
+    common = common_warnings([candidate.warnings for candidate in shown.values()])
     show.warnings([*run.notes, *common])
     figure = pareto_figure(run).update_layout(dragmode="select", height=460)
     for other in others:

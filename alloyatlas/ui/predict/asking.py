@@ -11,7 +11,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from alloyatlas.domain.text import label
-from alloyatlas.report.page import BLUE, ORANGE
+from alloyatlas.report.page import BLUE, ORANGE, common_warnings
 from alloyatlas.ui import fields, session, show
 from alloyatlas.ui.predict.question import choose_model, conditions
 
@@ -137,7 +137,7 @@ def many() -> None:
         st.text(
             f"{len(found):,} predictions, 90 % intervals; {sum(not p.in_domain for p in found):,} outside the domain."
         )
-        common = show.common_warnings([p.warnings for p in found])
+        common = common_warnings([p.warnings for p in found])
         show.warnings(common)
         show.table(
             [
