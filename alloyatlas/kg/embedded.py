@@ -19,6 +19,7 @@ import ladybug
 
 from alloyatlas.domain.errors import StoreError
 from alloyatlas.domain.files import DRAFT_PREFIX, replacing
+from alloyatlas.kg.embedded_contents import Contents
 from alloyatlas.kg.embedded_file import open_to_read, open_to_write
 from alloyatlas.kg.embedded_logs import logs_of, settle_logs
 from alloyatlas.kg.files import adopt
@@ -51,8 +52,8 @@ def _arrow_table(types: list[Type], rows: list[Row]) -> Any:
 
 
 class _Session:
-    def __init__(self, connection: ladybug.Connection) -> None:
-        self._connection = connection
+    def __init__(self, connection: ladybug.Connection, contents: Contents) -> None:
+        self._connection, self._contents = connection, contents
         # A plan that the engine keeps holds on to its joins' memory, and a few large ones fill the buffer pool.
         self.run("CALL enable_cached_prepared_statement='none'")
 
@@ -72,11 +73,17 @@ class _Session:
     def create(self, batch: Batch) -> None:
         # COPY, because UNWIND over maps mixes up their values. It binds columns by position.
         for label, nodes in batch.nodes.items():
-            self._copy(f"`{label}` FROM $t", list(NODES[label].values()), list(nodes.values()))
+            rows = list(nodes.values())
+            if label == "File":
+                rows = [(path, self._contents.put(content)) for path, content in rows]
+            self._copy(f"`{label}` FROM $t", list(NODES[label].values()), rows)
         for link, edges in batch.edges.items():
             keys = [NODES[label][key_of(label)] for label in (link.source, link.target)]
             target = f"`{link.type}` FROM $t (from='{link.source}', to='{link.target}')"
             self._copy(target, [*keys, *properties_of(link).values()], edges)
+
+    def content(self, stored: bytes) -> bytes:
+        return self._contents.get(stored)
 
     def _copy(self, target: str, types: list[Type], rows: list[Row]) -> None:
         if rows:
@@ -89,6 +96,7 @@ class EmbeddedStore(Store):
     def __init__(self, folder: Path) -> None:
         self.path = folder / "graph.lbug"
         self.name = f"{self.kind} in {folder}"
+        self._contents = Contents(folder / "graph.files")
         self._kept: tuple[tuple[int, int], ladybug.Database] | None = None
         """The file that was read last, by its inode and time, still open."""
 
@@ -180,14 +188,14 @@ class EmbeddedStore(Store):
         if kept is None or kept[0] != (status.st_ino, status.st_mtime_ns):
             kept = self._kept = (status.st_ino, status.st_mtime_ns), self._open(open_to_read, self.path)
         with ladybug.Connection(kept[1]) as connection:
-            yield _Session(connection)
+            yield _Session(connection, self._contents)
 
     @contextmanager
     def _rewriting(self, *, afresh: bool = False) -> Iterator[Session]:
         """One transaction on a copy, or on an empty graph, which takes the graph's place if all goes well."""
         self.close()
         try:
-            with replacing(self.path, patience=LOCK_WAIT_SECONDS) as draft:
+            with replacing(self.path, patience=LOCK_WAIT_SECONDS) as draft, self._contents.changing():
                 if not afresh:
                     shutil.copy(self.path, draft)
                 with self._connect(open_to_write, draft) as session:
@@ -209,7 +217,7 @@ class EmbeddedStore(Store):
     @contextmanager
     def _connect(self, opener: Callable[[Path], ladybug.Database], path: Path) -> Iterator[Session]:
         with self._open(opener, path) as database, ladybug.Connection(database) as connection:
-            yield _Session(connection)
+            yield _Session(connection, self._contents)
 
     def _open(self, opener: Callable[[Path], ladybug.Database], path: Path) -> ladybug.Database:
         try:

@@ -62,6 +62,9 @@ class _Session:
                 [(sources[edge[0]], targets[edge[1]], *edge[2:]) for edge in edges],
             )
 
+    def content(self, stored: bytes) -> bytes:
+        return stored
+
     def _ids(self, clause: str, label: str, rows: list[Any]) -> dict[Any, str]:
         chunks = self._unwind(f"{clause} RETURN collect([n.`{key_of(label)}`, elementId(n)])", rows)
         return {key: element for (pairs,) in chunks for key, element in pairs}

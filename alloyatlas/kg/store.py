@@ -54,6 +54,9 @@ class Session(Protocol):
     def create(self, batch: Batch) -> None:
         """Create every node and edge. None may exist yet."""
 
+    def content(self, stored: bytes) -> bytes:
+        """The bytes of a file, from what its node holds as `content`."""
+
 
 class Store(ABC):
     kind: ClassVar[str]

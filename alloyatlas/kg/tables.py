@@ -50,8 +50,10 @@ def create_missing(session: Session, batch: Batch) -> None:
 def read_nodes(session: Session, label: str, keys: Collection[Any] | None = None) -> list[Row]:
     returned = "RETURN " + ", ".join(f"n.`{name}`" for name in NODES[label])
     if keys is None:
-        return session.run(f"MATCH (n:`{label}`) {returned}")
-    return session.run(f"{among('n', label)} {returned}", keys=list(keys)) if keys else []
+        rows = session.run(f"MATCH (n:`{label}`) {returned}")
+    else:
+        rows = session.run(f"{among('n', label)} {returned}", keys=list(keys)) if keys else []
+    return [(path, session.content(stored)) for path, stored in rows] if label == "File" else rows
 
 
 def read_edges(session: Session, link: Link, keys: Collection[Any] | None = None, *, end: str = "a") -> list[Row]:

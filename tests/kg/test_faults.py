@@ -14,7 +14,10 @@ import alloyatlas
 from alloyatlas.domain.errors import StoreError
 from alloyatlas.domain.files import replacing
 from alloyatlas.kg import versions
+from alloyatlas.kg.embedded import EmbeddedStore
 from alloyatlas.kg.history import Signature
+from alloyatlas.kg.store import Batch
+from alloyatlas.kg.tables import read_nodes
 from tests.support import faults, neo4j_server
 from tests.support.synthetic import synthetic_rows, write_rows
 
@@ -113,3 +116,40 @@ def test_the_disk_fills_during_an_export(trained, tmp_path):
     (tmp_path / "backup.zip").write_text("the last backup")
     done = with_room(5000, "export", tmp_path / "backup.zip", "-w", trained.folder)
     assert (done.returncode, (tmp_path / "backup.zip").read_text()) == (1, "the last backup")
+
+
+def _store_file(store, number):
+    batch, content = Batch(), random.Random(number).randbytes(2_000_000)
+    batch.node("File", path=f"models/{number}/weights.safetensors", content=content)
+    with store.writing() as session:
+        session.create(batch)
+    return content
+
+
+def test_each_stored_file_takes_its_own_room_and_no_more(tmp_path):
+    store = EmbeddedStore(tmp_path)
+    contents = [_store_file(store, number) for number in range(6)]
+    assert [content for _, content in sorted(store.read(read_nodes, "File"))] == contents
+    assert store.path.stat().st_size < len(contents[0])
+    assert sum(file.stat().st_size for file in tmp_path.glob("graph.files/*")) == sum(map(len, contents))
+
+
+def test_a_change_that_fails_takes_away_its_new_files_and_keeps_the_others(tmp_path):
+    store, batch = EmbeddedStore(tmp_path), Batch()
+    content = _store_file(store, 0)
+    batch.node("File", path="runs/a/same.json", content=content)
+    batch.node("File", path="runs/a/new.json", content=b"{}")
+    batch.rows("DesignRun", "HAS_FILE", "File").append(("no such run", "runs/a/new.json"))
+    with pytest.raises(StoreError), store.writing() as session:
+        session.create(batch)
+    assert [file.read_bytes() for file in tmp_path.glob("graph.files/*")] == [content]
+
+
+@pytest.mark.parametrize("harm", [Path.unlink, lambda file: file.write_bytes(b"cut short")])
+def test_an_archive_is_not_written_without_a_stored_file(tmp_path, harm):
+    atlas = alloyatlas.open(tmp_path / "atlas")
+    _store_file(atlas.store, 0)
+    harm(*tmp_path.glob("atlas/graph.files/*"))
+    with pytest.raises(StoreError, match="missing or damaged"):
+        atlas.export(tmp_path / "backup.zip")
+    assert not (tmp_path / "backup.zip").exists()
