@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import json
 from collections.abc import Collection, Sequence
+from itertools import compress
+
+import numpy as np
 
 from alloyatlas.design.acquisition import picking_order
 from alloyatlas.design.compositions import same_alloy
@@ -19,10 +22,25 @@ from alloyatlas.domain.quantity import Level
 from alloyatlas.domain.record import Record
 from alloyatlas.domain.repeats import SAME_ALLOY, SAME_SETTING
 from alloyatlas.domain.vocabulary import Vocabulary
+from alloyatlas.kg.records import read_records
+from alloyatlas.kg.search import system_amounts
+from alloyatlas.kg.store import Session
 from alloyatlas.learning.data.cases import Case, Cases
+from alloyatlas.physics.distances import nearest_alloys
 
 _MOST_WEIGHED = 1000
 """Of a longer front, this many candidates at even steps are enough to pick from."""
+
+
+def records_near(session: Session, alloys: Sequence[Composition]) -> list[Record]:
+    """Those that could be of one of these alloys. Of the others of the same elements, only the amounts are read."""
+    ids: list[str] = []
+    for system in {alloy.system for alloy in alloys}:
+        if stored := system_amounts(session, system):
+            planned = np.array([alloy.amounts for alloy in alloys if alloy.system == system])
+            gaps = nearest_alloys(np.array(list(stored.values())) / 100, planned / 100)[0][:, 0]
+            ids += compress(stored, gaps <= SAME_ALLOY + 1e-6)
+    return read_records(session, ids=ids)
 
 
 def _plan(composition: Composition, processing: str, settings: dict[str, Level], vocabulary: Vocabulary) -> Record:

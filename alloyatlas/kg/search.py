@@ -153,9 +153,10 @@ def _of_alloys(session: Session, formulas: Collection[str]) -> set[str]:
     return {sample for sample, _ in read_edges(session, Link("Sample", "OF_ALLOY", "Alloy"), formulas, end="b")}
 
 
-def system_records(session: Session, systems: Collection[str]) -> list[Record]:
-    cypher = "MATCH (s:Sample)-[:OF_ALLOY]->(a:Alloy) WHERE a.system IN $systems RETURN s.id"
-    return _records(session, cypher, systems=list(systems)) if systems else []
+def system_amounts(session: Session, system: str) -> dict[str, list[float]]:
+    """By id, the at% of each sample of these elements and no others, in the order of the elements."""
+    cypher = "MATCH (s:Sample)-[:OF_ALLOY]->(:Alloy {system: $system}) RETURN s.id, s.at_percent"
+    return dict(session.run(cypher, system=system))
 
 
 def lab_results(session: Session, candidates: Collection[str] | None = None) -> list[Record]:

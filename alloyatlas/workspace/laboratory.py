@@ -15,7 +15,7 @@ from alloyatlas.domain.files import replacing
 from alloyatlas.domain.frames import Listing
 from alloyatlas.kg.files import fetch, stored_paths
 from alloyatlas.kg.provenance import add_batch, models_used, planned_candidates
-from alloyatlas.kg.search import lab_results, system_records
+from alloyatlas.kg.search import lab_results
 from alloyatlas.kg.store import Session
 from alloyatlas.workspace.base import PathInput, distributed, published_collections
 from alloyatlas.workspace.designing import Designing
@@ -48,7 +48,7 @@ class Laboratory(Designing):
         these ranks. `collection` is where the results will go. The graph keeps a copy of the sheet,
         whose last row is the incumbent, if the run has one.
         """
-        from alloyatlas.design.batches import next_batch
+        from alloyatlas.design.batches import next_batch, records_near
         from alloyatlas.design.run import as_node
         from alloyatlas.design.scoring import brought_up_to_date
         from alloyatlas.design.sheets import lab_sheet, reference_id
@@ -67,7 +67,7 @@ class Laboratory(Designing):
         found, notices = brought_up_to_date(found, self.store.read(lab_results), self._library, vocabulary)
         # The drafts take their names only once the batch is stored.
         with ExitStack() as drafts, self.store.writing() as session:
-            measured = system_records(session, {candidate.composition.system for candidate in found.candidates})
+            measured = records_near(session, [candidate.composition for candidate in found.candidates])
             batch, shortfall = next_batch(found, size, measured, planned_candidates(session), vocabulary, among)
             number = len(_sheets(session, found.id)) + 1
             picked = {f"{found.id}-{rank}": candidate for rank, candidate in batch.items()}

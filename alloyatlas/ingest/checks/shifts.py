@@ -55,7 +55,7 @@ def shifted_rows(records: Sequence[Record], vocabulary: Vocabulary, first: int) 
         groups[record.collection, max(0, round(hottest / 200 - 0.6))][index] = numbers
     for rows in groups.values():
         if len(rows) >= LEAST_ROWS and max(rows) >= first:
-            yield from _shifted(rows, vocabulary)
+            yield from _shifted(rows, vocabulary, first)
     families: dict[object, dict[int, dict[str, float]]] = defaultdict(dict)
     checked = {record.collection for record in records[first:]}
     for index, record in enumerate(records):
@@ -67,7 +67,7 @@ def shifted_rows(records: Sequence[Record], vocabulary: Vocabulary, first: int) 
             families[record.collection, max(amounts, key=amounts.__getitem__)][index] = amounts
     for alloys in families.values():
         if len(alloys) >= 2 * LEAST_ROWS and max(alloys) >= first:
-            yield from _shifted_elements(alloys)
+            yield from _shifted_elements(alloys, first)
 
 
 @lru_cache(maxsize=4096)
@@ -119,20 +119,22 @@ class _Move(NamedTuple):
 
 def _moves(table: Array, columns: _Columns, suspects: NDArray[np.bool_], allowed: NDArray[np.bool_]) -> Iterator[_Move]:
     """`suspects` marks cells, and `allowed[a, b]` says whether a value under `a` could belong under `b`."""
-    from scipy.optimize import linear_sum_assignment
-
     for row in np.flatnonzero(suspects.any(1)):
         held = np.flatnonzero(~np.isnan(table[row]))
         own, misfit = np.arange(len(held)), columns.misfit(table[row, held, None])
         cost, movable = columns.cost(misfit), (misfit <= FIT) & allowed[held]
         movable[own, held] = True
+        if not (movable & (cost < cost[own, held, None])).any():
+            continue  # No value gains by a move. That settles most rows, without the half second of importing SciPy.
+        from scipy.optimize import linear_sum_assignment
+
         _, best = linear_sum_assignment(np.where(movable, cost, 1e6))
         gains = cost[own, held] - cost[own, best]
         most = int(np.argmax(gains))
         yield _Move(int(row), held[most], best[most], gains.sum(), misfit[most, held[most]])
 
 
-def _shifted(rows: dict[int, dict[Field, float]], vocabulary: Vocabulary) -> Iterator[Doubt]:
+def _shifted(rows: dict[int, dict[Field, float]], vocabulary: Vocabulary, first: int) -> Iterator[Doubt]:
     counts = Counter(field for numbers in rows.values() for field, value in numbers.items() if value)
     least = min(max(3, len(rows) // 10), 20)
     fields = sorted(f for f, count in counts.items() if count >= least and vocabulary.quantities[f[0]].unit != "z")
@@ -142,7 +144,8 @@ def _shifted(rows: dict[int, dict[Field, float]], vocabulary: Vocabulary) -> Ite
     columns, indices, present = _Columns.from_table(table), list(rows), ~np.isnan(table)
     # A value can belong only in a column that is usually filled together with its own.
     together = (present.T.astype(float) @ present) / present.sum(0)[:, None] >= 0.4
-    for move in _moves(table, columns, columns.misfit(table) > MISFIT, together):
+    suspects = (columns.misfit(table) > MISFIT) & (np.array(indices) >= first)[:, None]
+    for move in _moves(table, columns, suspects, together):
         if move.gain >= GAIN and move.misfit > MISFIT:
             stands, fits = (vocabulary.quantities[fields[column][0]] for column in (move.stands, move.fits))
             value = table[move.row, move.stands]
@@ -153,12 +156,13 @@ def _shifted(rows: dict[int, dict[Field, float]], vocabulary: Vocabulary) -> Ite
             yield Doubt(indices[move.row], "shifted", message, stands.name, f"{value:g}")
 
 
-def _shifted_elements(alloys: dict[int, dict[str, float]]) -> Iterator[Doubt]:
+def _shifted_elements(alloys: dict[int, dict[str, float]], first: int) -> Iterator[Doubt]:
     """Alloy design tries unusual amounts on purpose, so more evidence is asked of a composition."""
     symbols, indices = sorted(set().union(*alloys.values())), list(alloys)
     table = np.array([[amounts.get(symbol, np.nan) for symbol in symbols] for amounts in alloys.values()])
     columns = _Columns.from_table(table)
     suspects = ~np.isnan(table) & ((columns.filled < 0.1) | (columns.misfit(table) > MISFIT))
+    suspects[np.array(indices) < first] = False
     for move in _moves(table, columns, suspects, np.ones((len(symbols),) * 2, bool)):
         if move.gain >= GAIN_OF_ELEMENTS:
             symbol, meant, amount = symbols[move.stands], symbols[move.fits], table[move.row, move.stands]
