@@ -7,13 +7,11 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from pymoo.algorithms.moo.nsga2 import NSGA2
-from pymoo.core.duplicate import DuplicateElimination
 from pymoo.core.problem import Problem
-from pymoo.operators.survival.rank_and_crowding import RankAndCrowding
 from pymoo.util.nds.non_dominated_sorting import NonDominatedSorting
 from threadpoolctl import threadpool_limits
 
+from alloyatlas.design.breeding import Search
 from alloyatlas.design.criteria import Criterion
 from alloyatlas.design.phases import PhaseCheck
 from alloyatlas.design.picking import first_distinct
@@ -59,32 +57,6 @@ class _Alloys(Problem):
         out["G"] = violation
 
 
-class _Twins(DuplicateElimination):
-    """Genes that round to one alloy are one individual; without this, copies of it fill the population."""
-
-    def __init__(self, space: Space) -> None:
-        super().__init__()
-        self._space = space
-
-    def do(self, pop: Any, *others: Any, **_: Any) -> Any:
-        seen = {individual.data["alloy"] for other in others for individual in other}
-        kept = []
-        for i, key in enumerate(map(bytes, self._space.decode(np.array([each.X for each in pop])).identity)):
-            if key not in seen:
-                seen.add(key)
-                pop[i].data["alloy"] = key
-                kept.append(i)
-        return pop[kept]
-
-
-class _Survival(RankAndCrowding):
-    """NSGA-II's own. Setting the infeasible apart is a third of pymoo's time, so it is skipped where there are none."""
-
-    def do(self, problem: Problem, pop: Any, *args: Any, **kwargs: Any) -> Any:
-        self.filter_infeasible = not all(individual.G[0] <= 0 for individual in pop)
-        return super().do(problem, pop, *args, **kwargs)
-
-
 def _evolve(
     problem: _Alloys, restart: int, known: Array, progress: Progress | None, watch: Watch | None
 ) -> tuple[Array, ...]:
@@ -97,7 +69,7 @@ def _evolve(
     start[0, : space.composition.genes] = space.composition.witness
     known = known[: settings.population // 2]
     start[1 : len(known) + 1] = known
-    algorithm = NSGA2(settings.population, sampling=start, survival=_Survival(), eliminate_duplicates=_Twins(space))
+    algorithm = Search(space, start)
     algorithm.setup(problem, termination=("n_gen", settings.generations), seed=settings.seed + restart)
     kept, every = [], max(settings.generations // _KEPT_GENERATIONS, 1)
     while algorithm.has_next():

@@ -68,8 +68,12 @@ class Trees:
     def _leaves(self, x: Array) -> Iterator[Array]:
         """(rows, trees) for each chunk of rows. Every tree is walked at once, a level at a time."""
         children, feature, threshold, is_inner = self._by_branch
-        for chunk in np.array_split(x.astype(np.float32), len(x) // _CHUNK + 1):  # scikit-learn splits on float32.
-            leaves = np.repeat(2 * self.roots, len(chunk))
+        x, roots = x.astype(np.float32), 2 * self.roots  # scikit-learn splits on float32.
+        if len(x) * len(roots) > len(self.feature):
+            onward = self._first_split(x)
+            children, roots = onward[children // 2], onward[self.roots]
+        for chunk in np.array_split(x, len(x) // _CHUNK + 1):
+            leaves = np.repeat(roots, len(chunk))
             walking, nodes, flat = np.arange(len(leaves)), leaves, chunk.ravel()
             starts = np.tile(np.arange(len(chunk)) * x.shape[1], len(self.roots))
             while len(walking):
@@ -83,6 +87,18 @@ class Trees:
                 inner = np.flatnonzero(is_inner.take(nodes))
                 walking, nodes, starts = walking.take(inner), nodes.take(inner), starts.take(inner)
             yield leaves.reshape(len(self.roots), len(chunk)).T // 2
+
+    def _first_split(self, x: Array) -> Array:
+        """For each node, the first from there on that parts these rows, or else their leaf; as `_by_branch` numbers it.
+
+        A long list of alloys mostly has few elements and one route, so most splits send all of it one way.
+        """
+        left, right = self.children.reshape(-1, 2).T
+        low, high = x.min(0)[self.feature], x.max(0)[self.feature]
+        onward = np.where(high <= self.threshold, left, np.where(low > self.threshold, right, np.arange(len(left))))
+        while not np.array_equal(further := onward[onward], onward):
+            onward = further
+        return np.asarray(2 * onward)
 
     @cached_property
     def _by_branch(self) -> tuple[Array, Array, Array, Array]:
