@@ -11,6 +11,12 @@ DRAFT_PREFIX = ".draft-"
 """Of the folder that holds a draft, before the file's name. One that a killed process left behind can be deleted."""
 
 
+def flush(path: Path) -> None:
+    """Wait until the file is on the disk."""
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())
+
+
 @contextmanager
 def replacing(path: Path, *, patience: float = 1) -> Iterator[Path]:
     """A draft that takes `path`'s place once it is whole and on the disk. Until then `path` is as it was.
@@ -21,8 +27,7 @@ def replacing(path: Path, *, patience: float = 1) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix=DRAFT_PREFIX + path.name[:40], dir=path.parent) as folder:
         draft = Path(folder, path.name)
         yield draft
-        with draft.open("r+b") as file:
-            os.fsync(file.fileno())
+        flush(draft)
         deadline = time.monotonic() + patience
         while True:
             try:

@@ -10,7 +10,8 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, Concatenate
@@ -18,7 +19,7 @@ from typing import Any, Concatenate
 import ladybug
 
 from alloyatlas.domain.errors import StoreError
-from alloyatlas.domain.files import DRAFT_PREFIX, replacing
+from alloyatlas.domain.files import DRAFT_PREFIX, flush, replacing
 from alloyatlas.kg.embedded_contents import Contents
 from alloyatlas.kg.embedded_file import open_to_read, open_to_write
 from alloyatlas.kg.embedded_logs import logs_of, settle_logs
@@ -196,9 +197,8 @@ class EmbeddedStore(Store):
         self.close()
         try:
             with replacing(self.path, patience=LOCK_WAIT_SECONDS) as draft, self._contents.changing():
-                if not afresh:
-                    shutil.copy(self.path, draft)
-                with self._connect(open_to_write, draft) as session:
+                copy = nullcontext() if afresh else _copied(self.path, draft)
+                with copy, self._connect(open_to_write, draft) as session:
                     session.run("CALL force_checkpoint_on_close=false")
                     if afresh:
                         session.run("BEGIN TRANSACTION")
@@ -224,6 +224,17 @@ class EmbeddedStore(Store):
             return opener(path)
         except RuntimeError as error:
             raise _failure(f"Cannot open {self.name}", error) from error
+
+
+@contextmanager
+def _copied(path: Path, draft: Path) -> Iterator[None]:
+    """The copy goes to the disk while the change is being made. Windows would not let the engine open it meanwhile."""
+    shutil.copy(path, draft)
+    with ThreadPoolExecutor(1) as pool:
+        flushed = pool.submit(flush, draft) if os.name == "posix" else None
+        yield
+    if flushed:
+        flushed.result()
 
 
 def _declare(session: Session) -> None:
