@@ -367,3 +367,20 @@ def test_the_manuals_routes_read_as_it_says():
     rows = re.findall(r"(?m)^\| `([^`]+)` \| ([a-z].*) \|$", manual)
     assert len(rows) > 20
     assert [(written, read(written)[0]) for written, _ in rows] == rows
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [
+        ("20 min", "20 min"),
+        ("0.333333 h", "20 min"),
+        ("100 min", "100 min"),
+        ("90 min", "1.5 h"),
+        ("10 s", "10 s"),
+        ("0.1234 h", "0.1234 h"),
+        ("2 days", "48 h"),
+    ],
+)
+def test_a_time_is_shown_as_a_round_number(typed, shown):
+    route, _ = read_route(f"annealed at 900 °C for {typed}", PROCESSES)
+    assert format_route(route) == f"annealing at 900 °C for {shown}"

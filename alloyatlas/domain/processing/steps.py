@@ -1,5 +1,6 @@
 """A route is a sequence of steps."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -21,7 +22,15 @@ class Step(NamedTuple):
     def __str__(self) -> str:
         by = "" if self.reduction is None else f" by {self.reduction:g} %"
         at = "" if self.temperature is None else f" at {self.temperature:g} °C"
-        return self.process + by + at + ("" if self.duration is None else f" for {self.duration:g} h")
+        return self.process + by + at + ("" if self.duration is None else f" for {_time(self.duration)}")
+
+
+def _time(hours: float) -> str:
+    """In hours, unless only minutes or seconds give a round number: 20 min, not 0.333333 h."""
+    for amount, unit, places in ((hours, "h", 2), (60 * hours, "min", 1), (3600 * hours, "s", 0)):
+        if math.isclose(amount, round(amount, places), rel_tol=5e-6) and (unit != "s" or amount < 600):
+            return f"{round(amount, places):g} {unit}"
+    return f"{hours:g} h"
 
 
 Route = tuple[Step, ...]
