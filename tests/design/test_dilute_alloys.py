@@ -41,3 +41,13 @@ def test_an_unaged_alloy_is_out_of_domain_where_every_record_is_aged(copper, rou
     (answer,) = copper.predict("hardness", "CuCrZr", processing=route)
     assert answer.in_domain == in_domain
     assert any("does not leave the alloy aged" in warning for warning in answer.warnings) != in_domain
+
+
+@pytest.mark.parametrize("model", ["gp", "forest"])
+@pytest.mark.parametrize(
+    ("route", "aged"), [("solution treated; water quenched", False), ("solution treated; aged", True)]
+)
+def test_a_model_of_steps_knows_too_that_every_record_is_aged(copper, model, route, aged):
+    (answer,) = copper.predict("hardness", "CuCrZr", processing=route, model=model)
+    assert any("does not leave the alloy aged" in warning for warning in answer.warnings) != aged
+    assert aged or not answer.in_domain

@@ -28,7 +28,13 @@ _NOVELTIES = ("known alloys at new settings", "unseen alloys", "unseen sets of e
 
 
 def coverage_flags(
-    support: Support, cases: Cases, distance: Array, units: Mapping[str, str], treatments: Treatments | None
+    support: Support,
+    cases: Cases,
+    distance: Array,
+    units: Mapping[str, str],
+    treatments: Treatments | None,
+    *,
+    by_state: bool,
 ) -> Iterator[Flag]:
     """Where the training rows do not cover the elements, the route, or a setting or condition."""
     yield from _element_flags(support, cases, distance > KNOWN_WITHIN)
@@ -47,10 +53,12 @@ def coverage_flags(
         steps = {prefix for i in used for prefix in step_prefixes(lineage[0] for lineage in cases.routes[i])}
         used, told = used[:0], {name for name in cases.numbers if name.rpartition("_")[0] in steps}
     elif treatments:
-        yield from treatments.flags(cases, units)
-        told = step_numbers(cases)
+        yield from treatments.state_flags(cases)
+        if by_state:
+            yield from treatments.number_flags(cases, units)
+            told = step_numbers(cases)
     for index in used:
-        route = tuple(lineage for lineage in cases.routes[index] if not (treatments and is_in_state(lineage)))
+        route = tuple(lineage for lineage in cases.routes[index] if not (by_state and is_in_state(lineage)))
         yield from _route_flags(support, route, cases.route_of == index)
     for name, values in cases.without(told).numbers.items():
         yield _number_flag(support, name, values, units.get(name, ""))

@@ -45,9 +45,8 @@ class FamilyModel:
     sample_fractions: Array
     """(samples, `support.elements`)"""
     neighbourhood: Neighbourhood | None = None
-    """Absent from a model of format 1."""
     treatments: Treatments | None = None
-    """For a predictor that takes the state."""
+    """Both are absent from a model of format 1."""
     literature: str = ""
     """Names the rows that the predictor was fitted to, before any lab adjusted it."""
 
@@ -71,7 +70,7 @@ class FamilyModel:
             samples=list(rows),
             sample_fractions=examples.cases.fractions_of(support.elements)[list(rows.values())],
             neighbourhood=Neighbourhood.fit(examples.cases, support, examples.conditions, examples.labs),
-            treatments=Treatments.fit(examples.cases) if predictor.takes_state else None,
+            treatments=Treatments.fit(examples.cases),
         )
 
     def predict(self, cases: Cases) -> Predictions:
@@ -88,9 +87,10 @@ class FamilyModel:
         if self.predictor.is_adjusted:  # Other labs' errors cannot vouch for less doubt than the correction has itself.
             half = np.maximum(half, NORMAL_90 * deviation)
         # The domain check.
+        by_state = self.predictor.takes_state
         flags = [
             *melting,
-            *coverage_flags(self.support, cases, distance, self.units, self.treatments),
+            *coverage_flags(self.support, cases, distance, self.units, self.treatments, by_state=by_state),
             *(self.neighbourhood.flags(cases, distance) if self.neighbourhood else ()),
             *of_structures,
             *skill_flags(self.intervals, novelty),

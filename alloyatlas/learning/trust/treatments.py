@@ -1,4 +1,4 @@
-"""What the training routes cover, for a model that takes the state: by what a step does, whatever it is called."""
+"""What the training routes cover: by what a step does, whatever it is called."""
 
 from __future__ import annotations
 
@@ -36,7 +36,9 @@ class Treatments:
         seen = {name: rows for name, rows in _conditions(cases).items() if rows.any()}
         return cls(ranges, list(seen), [name for name, rows in seen.items() if rows[cases.routed].all()])
 
-    def flags(self, cases: Cases, units: Mapping[str, str]) -> Iterator[Flag]:
+    def state_flags(self, cases: Cases) -> Iterator[Flag]:
+        if not cases.routed.any():
+            return
         for name, rows in _conditions(cases).items():
             if name not in self.conditions:
                 text = f"The route leaves the alloy {name}, and no training row is."
@@ -44,6 +46,9 @@ class Treatments:
             elif name in self.always:
                 text = f"The route does not leave the alloy {name}, and every training row is."
                 yield Flag.outside(cases.routed & ~rows, Notice("untrained_process", text, about="processing"))
+
+    def number_flags(self, cases: Cases, units: Mapping[str, str]) -> Iterator[Flag]:
+        """For a model that takes the state, and so learns alike from the numbers of every step."""
         for name in sorted(step_numbers(cases) & cases.numbers.keys()):
             kind, values = name.rpartition("_")[2], cases.numbers[name]
             if kind in self.ranges:
