@@ -13,10 +13,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from alloyatlas.design.odds import DEVIATIONS
 from alloyatlas.learning.data.cases import Cases
 from alloyatlas.learning.data.features import DESCRIPTOR, Encoder
 from alloyatlas.learning.models.kernel import similarity
+from alloyatlas.learning.trust.lab_scatter import NORMAL_90
 from alloyatlas.physics.alloys import Array
 
 _DRAWS = 2000
@@ -48,7 +48,7 @@ class Outlook:
     def outcomes(self, errors: Array) -> Array:
         """(experiments, draws) in the figure's own unit, from standard normal errors of that shape."""
         value, lower, upper = self.scaled(np.array([self.value, self.lower, self.upper]))[..., None]
-        drawn = value + errors * np.where(errors > 0, upper - value, value - lower) / DEVIATIONS
+        drawn = value + errors * np.where(errors > 0, upper - value, value - lower) / NORMAL_90
         return np.exp(drawn) if self.log_scale else drawn
 
     def gains(self, outcomes: Array) -> Array:

@@ -10,11 +10,8 @@ from alloyatlas.domain.composition import Composition
 from alloyatlas.domain.vocabulary import Glossary, Term
 from alloyatlas.learning.data.cases import Case, Cases
 from alloyatlas.learning.data.task import NEW_LAB
-from alloyatlas.learning.trust.calibration import LEVEL
+from alloyatlas.learning.trust.lab_scatter import NORMAL_90
 from alloyatlas.learning.trust.trained import TrainedModel
-
-DEVIATIONS = NormalDist().inv_cdf((1 + LEVEL) / 2)
-"""In half an interval."""
 
 
 class Interval(Protocol):
@@ -46,7 +43,7 @@ def chance_higher(first: Interval, second: Interval, *, shared: float, log_scale
 
     def deviation(each: Interval) -> float:
         # A physical limit may have cut one side short.
-        return max(scaled(each.upper) - scaled(each.value), scaled(each.value) - scaled(each.lower)) / DEVIATIONS
+        return max(scaled(each.upper) - scaled(each.value), scaled(each.value) - scaled(each.lower)) / NORMAL_90
 
     gap, a, b = scaled(first.value) - scaled(second.value), deviation(first), deviation(second)
     spread = math.sqrt(a**2 + b**2 - 2 * shared * a * b)

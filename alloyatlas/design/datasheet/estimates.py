@@ -9,7 +9,7 @@ import numpy as np
 
 from alloyatlas.design.computed import compute
 from alloyatlas.design.datasheet.parts import Curve, Difference, Property
-from alloyatlas.design.odds import DEVIATIONS, chance_higher, family_of, shared_share
+from alloyatlas.design.odds import chance_higher, family_of, shared_share
 from alloyatlas.design.space import assumed_route, filled
 from alloyatlas.design.wording import stated, worded_levels
 from alloyatlas.domain.errors import InputError
@@ -22,6 +22,7 @@ from alloyatlas.learning.data.floors import at_floor
 from alloyatlas.learning.models.phases import LikelyPhases
 from alloyatlas.learning.serving.answers import Prediction
 from alloyatlas.learning.trust.calibration import LEVEL
+from alloyatlas.learning.trust.lab_scatter import NORMAL_90
 from alloyatlas.learning.trust.trained import TrainedModel
 from alloyatlas.physics import melting
 from alloyatlas.physics.alloys import Alloys
@@ -140,7 +141,7 @@ def computed(case: Case, vocabulary: Vocabulary) -> Iterator[Property | Notice]:
     *ends, deviation = (float(column[0]) for column in melting.melting_range(cases))
     for name, celsius in zip(("solidus", "liquidus"), ends, strict=True):
         if np.isfinite(celsius):
-            half = DEVIATIONS * deviation
+            half = NORMAL_90 * deviation
             yield Property(name, celsius, celsius - half, celsius + half, "°C", "computed", source=melting.METHOD)
 
 

@@ -11,6 +11,7 @@ from alloyatlas.learning.data.task import NEW_LAB
 from alloyatlas.physics.alloys import Array
 
 NORMAL_90 = 1.645
+"""The deviations in half of a 90 % interval."""
 _WITHIN_LABS = 0.62
 """Of a compilation's held-out error, the part that is taken to lie within its labs: 38 % of the variance."""
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -58,13 +59,15 @@ class Neighbourhood:
         whole = replace(
             blank, fractions=fractions[rows], levels=levels[rows], test_types=blank._test_types(cases)[rows]
         )
-        some = rows[:: len(rows) // _PROBES + 1]
-        apart = swaps(fractions[some], whole.fractions)
-        squares = (apart / whole.reach) ** 2 + whole._unlike(levels[some], whole._all)
-        squares[apart <= _SAME_ALLOY] = np.inf
-        if len(set(labs) - {""}) >= FEW_GROUPS:
-            squares[labs[some, None] == labs[rows]] = np.inf
-        radius = np.quantile(np.sqrt(np.minimum(squares.min(1), 100)), _QUANTILE)
+        many_labs, least = len(set(labs) - {""}) >= FEW_GROUPS, []
+        for some in whole._chunks(rows[:: len(rows) // _PROBES + 1]):
+            apart = swaps(fractions[some], whole.fractions)
+            squares = (apart / whole.reach) ** 2 + whole._unlike(levels[some], whole._all)
+            squares[apart <= _SAME_ALLOY] = np.inf
+            if many_labs:
+                squares[labs[some, None] == labs[rows]] = np.inf
+            least += squares.min(1).tolist()
+        radius = np.quantile(np.sqrt(np.minimum(least, 100)), _QUANTILE)
         return replace(whole, radius=float(np.clip(radius, *_RADIUS)))
 
     def flags(self, cases: Cases, distance: Array) -> Iterator[Flag]:
@@ -80,8 +83,7 @@ class Neighbourhood:
         unclear = (joint > self.radius) | ((types >= 0) & (same_test > allowed))
         if "test_temperature" in self.steps:
             unclear |= np.isnan(coldest) | (_temperature_flag(celsius, coldest, hottest).excess > 0)
-        unclear, chunk = np.flatnonzero(near & unclear), _PAIRS // len(self.levels) + 1
-        for some in (unclear[start : start + chunk] for start in range(0, len(unclear), chunk)):
+        for some in self._chunks(np.flatnonzero(near & unclear)):
             gaps[:, some] = self._gaps(swaps(fractions[some], self.fractions), self._all, levels[some], types[some])
         untested = near * (types >= 0) * np.maximum(same_test / allowed - 1, 0)
 
@@ -110,8 +112,13 @@ class Neighbourhood:
             yield _temperature_flag(np.where(near, celsius, np.nan), coldest, hottest)
         yield Flag(near * (untested == 0) * np.maximum(joint / self.radius - 1, 0), True, unlike)
 
+    def _chunks(self, cases: Array) -> list[Array]:
+        """Few enough cases at a time to hold each against every row."""
+        size = _PAIRS // len(self.levels) + 1
+        return [cases[start : start + size] for start in range(0, len(cases), size)]
+
     def _gaps(self, apart: Array, rows: Array, levels: Array, types: Array) -> Array:
-        """(5, cases), among `rows`, which are the same for all cases or else each one's own.
+        """(5, cases), among `rows`, which are all of them or else each case's own.
 
         The joint distance to the nearest row, and that row; the at% to the nearest with the same type of test; and the
         °C of the coldest and the hottest test within the reach, or NaN.
@@ -135,15 +142,21 @@ class Neighbourhood:
         return np.array([index.get(word, -1) for word in cases.word("test_type")])
 
     def _unlike(self, levels: Array, rows: Array) -> Array:
-        """(cases, rows): the squared distance over the columns that both state."""
+        """(cases, rows): the squared distance over the columns that both state. `rows` are all, or each case's own."""
         asked, levels = ~np.isnan(levels), np.nan_to_num(levels)
-        known, theirs = ~np.isnan(self.levels[rows]), np.nan_to_num(self.levels[rows])
+        powers, unstated = self._powers
 
         def dot(mine: Array, others: Array) -> Array:
-            return np.asarray(mine @ others.T if rows.ndim == 1 else np.einsum("ck,crk->cr", mine, others))
+            return np.asarray(mine @ others.T if rows.ndim == 1 else np.einsum("ck,crk->cr", mine, others[rows]))
 
-        squares = dot(np.hstack([levels**2, -2 * levels, asked]), np.concatenate([known, theirs, theirs**2], axis=-1))
-        return np.asarray(np.maximum(squares, 0) + _UNSTATED * np.minimum(dot(1.0 * asked, 1.0 - known), 3))
+        squares = dot(np.hstack([levels**2, -2 * levels, asked]), powers)
+        return np.asarray(np.maximum(squares, 0) + _UNSTATED * np.minimum(dot(1.0 * asked, unstated), 3))
+
+    @cached_property
+    def _powers(self) -> tuple[Array, Array]:
+        """The rows' stated levels to the powers 0, 1 and 2, side by side; and which levels are not stated."""
+        known, levels = ~np.isnan(self.levels), np.nan_to_num(self.levels)
+        return np.hstack([known, levels, levels**2]), 1.0 - known
 
     @property
     def _all(self) -> Array:

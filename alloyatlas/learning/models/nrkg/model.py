@@ -32,6 +32,7 @@ CLIP = 2.0
 NETWORK_SHARE = 0.5
 """How much of the network's answer is kept where there are neighbours. They account for all that is left."""
 
+_CHUNK = 1024
 _WILDEST = 4.0
 """In deviations: where the values of other quantities are cut, so that one gross error does not steer the network."""
 
@@ -61,6 +62,9 @@ class Nrkg(Predictor):
     evidence: Evidence | None = None
 
     def predict(self, cases: Cases) -> Estimate:
+        return Estimate(*np.concatenate([self._predict(cases.take(rows)) for rows in _chunks(len(cases))], axis=1))
+
+    def _predict(self, cases: Cases) -> Estimate:
         x = self.encoder.encode(cases)
         states = self.network.states(self.inputs(cases, x), np.concatenate([np.ones_like(self.masks[:1]), self.masks]))
         means = self.network.means(states)[..., 0]
@@ -150,7 +154,9 @@ class NrkgConfig(Config):
             return model
         measured = np.flatnonzero(graph.names != NO_QUANTITY)
         quantity = np.array([list(kin).index(name) for name in graph.names[measured]])
-        fitted = network.means(network.states(inputs, np.ones_like(masks[:1])))[0, measured, quantity]
+        parts = (Inputs(*(column[rows] for column in inputs)) for rows in _chunks(len(x)))
+        means = np.concatenate([network.means(network.states(part, np.ones_like(masks[:1])))[0] for part in parts])
+        fitted = means[measured, quantity]
         rows = Rows(x[measured], y[measured], quantity, _labs(examples, graph)[measured])
         neighbours, kept = Neighbours.fit(
             rows, NETWORK_SHARE * fitted, np.array(list(kin.values())), encoder.kinds, inputs.elements[measured], seed
@@ -167,6 +173,10 @@ class NrkgConfig(Config):
             head = Affine(weights["block.out.weight"], weights["block.out.bias"])
             state = state | {"network": Frozen.of(weights, weights["embedding"], head, edges=True)}
         return restored(Nrkg, state)
+
+
+def _chunks(count: int) -> list[slice]:
+    return [slice(start, start + _CHUNK) for start in range(0, count, _CHUNK)]
 
 
 def _inputs(encoder: Encoder, number_clip: float, cases: Cases, x: Array) -> Inputs:
