@@ -31,6 +31,8 @@ from alloyatlas.physics.alloys import Array
 _ENOUGH = 20
 _PROFILED_GROUPS = 30
 _AMPLE, _LARGE = 500, 5000
+_MOST_ASKED = 5000
+"""Of one fold's rows. More would take longer to predict, and set the widths no better."""
 _KEPT = 2000
 _CLEAR_SKILL = 2 * SKILL_R2
 _NEW = (NEW_ALLOY, NEW_SYSTEM)
@@ -168,6 +170,7 @@ class Trials(Intervals):
     def _run(self, splits: Sequence[Split]) -> HeldOut:
         """Held-out rows are asked as questions are, with what they leave out filled in."""
         examples, parts = self._examples, []
+        splits = [(train, test[:: len(test) // _MOST_ASKED + 1]) for train, test in splits]
         sets = [examples.take(train) for train, _ in splits]
         for number, predictor in enumerate(self._config.fit_many(sets, self._seed)):
             support = Support.fit(sets[number].cases)
