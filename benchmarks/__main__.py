@@ -29,6 +29,7 @@ SECTIONS = {
     "melting": "Melting range",
     "thermodynamics": "Thermodynamics",
     "speed": "Speed",
+    "release": "Against 0.1.0",
     "gaussian": "Gaussian process",
     "commands": "Commands",
     "scale": "Scale",

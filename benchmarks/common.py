@@ -1,5 +1,7 @@
 """What the benchmarks share."""
 
+import compileall
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -14,6 +16,7 @@ import alloyatlas
 from alloyatlas.workspace import Workspace
 
 T = TypeVar("T")
+RELEASE = "43df99c"
 
 # A benchmark never writes to the user's own graph.
 USERS_NEO4J_URI = environ.pop("NEO4J_URI", None)
@@ -28,6 +31,19 @@ def scratch(*datasets: str) -> Iterator[Workspace]:
         if datasets:
             workspace.load_datasets(*datasets)
         yield workspace
+
+
+@contextmanager
+def released() -> Iterator[Callable[..., tuple[float, float, str]]]:
+    """As `python`, with the code of 0.1.0 from the repository's history."""
+    with tempfile.TemporaryDirectory() as name:
+        subprocess.run(["git", "archive", "--output", f"{name}/old.tar", RELEASE, "alloyatlas"], check=True)
+        shutil.unpack_archive(f"{name}/old.tar", name)
+        compileall.compile_dir(name, quiet=1)
+        # -P keeps the working directory, with today's code, off the path.
+        yield lambda *arguments, environment={}: python(
+            "-P", *arguments, environment={**environment, "PYTHONPATH": name}
+        )
 
 
 def timed(work: Callable[[], T], clock: Callable[[], float] = time.perf_counter) -> tuple[float, T]:

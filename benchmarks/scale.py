@@ -43,8 +43,9 @@ def empty_store(store: str, size: int) -> Iterator[tuple[Path, Mapping[str, str]
                 yield folder, server.environment
 
 
-def run(step: str, folder: Path, environment: Mapping[str, str]) -> tuple[float, float]:
-    return python("-W", "ignore", "-c", _PRELUDE + STEPS[step], folder, environment=environment)[:2]
+def program(step: str, folder: Path) -> list[object]:
+    """Python's arguments."""
+    return ["-W", "ignore", "-c", _PRELUDE + STEPS[step], folder]
 
 
 def report(data: Path) -> Iterator[str]:
@@ -53,14 +54,13 @@ def report(data: Path) -> Iterator[str]:
         found, steps = [], [step for step in STEPS if store == "Embedded" or step not in _MODELS]
         for size in SIZES:
             with empty_store(store, size) as (folder, environment):
-                found.append([run(step, folder, environment) for step in steps])
+                found.append([python(*program(step, folder), environment=environment)[:2] for step in steps])
         for step, small, large in zip(steps, *found, strict=True):
             rows.append((store, step, small[0], large[0], round(large[0] / small[0], 1), small[1], large[1]))
     yield prose(
         """Each step runs in a new process, whose start-up counts. The records are synthetic, each a distinct alloy with
         two measurements. Neo4j runs on the same machine with a 6 GB heap, which the memory columns leave out. Models
         are timed on one store, since past the training pull their work is the same. A new process inherits the
-        benchmark's own peak, which sets the least figures. The goals for importing
-        100,000 are 10 s embedded and 40 s on Neo4j."""
+        benchmark's own peak, which sets the least figures."""
     )
     yield table(["Store", "Step", "10,000: s", "100,000: s", "Ratio", "10,000: peak MB", "100,000: peak MB"], rows)

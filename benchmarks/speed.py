@@ -1,8 +1,6 @@
 """How long the common pieces of work take."""
 
-import shutil
 import statistics
-import subprocess
 import tempfile
 import tomllib
 from collections.abc import Iterator
@@ -18,11 +16,9 @@ from pymoo.optimize import minimize
 from alloyatlas.learning.data.splits import protocol_splits
 from alloyatlas.learning.models import preset
 from alloyatlas.workspace.demos import DEMOS
-from benchmarks.common import command, python, scratch, table, timed
+from benchmarks.common import command, scratch, table, timed
 from benchmarks.dft import epoch_seconds
 
-ALLOYS = 100_000
-RELEASE = "43df99c"
 CREEP = Path("examples/creep-superalloy.toml")
 
 Row = tuple[str, float, str, str]
@@ -38,24 +34,6 @@ class Free(Problem):
 def fresh(*arguments: str) -> float:
     with tempfile.TemporaryDirectory() as folder:
         return command("-w", folder, *arguments)[0]
-
-
-def beside_release() -> Iterator[Row]:
-    """Training and evaluating, by turns with the code of 0.1.0 from the repository's history."""
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        subprocess.run(["git", "archive", "--output", folder / "old.tar", RELEASE, "alloyatlas"], check=True)
-        shutil.unpack_archive(folder / "old.tar", folder)
-
-        def both(*arguments: str) -> tuple[float, float]:
-            # -P keeps the working directory, with today's code, off the path.
-            old = python("-P", "-m", "alloyatlas", "-w", folder / "old", *arguments, environment={"PYTHONPATH": name})
-            return command("-w", folder / "new", *arguments)[0], old[0]
-
-        both("datasets", "load", "mpea")
-        for verb in ("train", "evaluate"):
-            ours, theirs = both(verb, "yield_strength", "--collection", "mpea")
-            yield f"`{verb}` of `mpea` yield strength", ours, f"{theirs / ours:.1f} times faster than 0.1.0", "5 times"
 
 
 def with_every_set() -> Iterator[Row]:
@@ -94,12 +72,6 @@ def from_python() -> Iterator[Row]:
         ours = timed(lambda: workspace.design(specification))[0]
         against = f"{ours / bare:.1f} times pymoo with a free objective"
         yield "The printing design, 50 × 1,500 generations", ours, against, "1.5 times"
-
-        workspace.train("hardness", collection="mpea")
-        amounts = np.random.default_rng(0).uniform(5, 35, (ALLOYS, 5))
-        formulas = ["Al{:.2f}Co{:.2f}Cr{:.2f}Fe{:.2f}Ni{:.2f}".format(*row) for row in amounts]
-        seconds = timed(lambda: workspace.predict("hardness", formulas, collection="mpea"))[0]
-        yield f"Predict {ALLOYS:,} formulas with `auto` on `mpea`, with intervals and phases", seconds, "", "3"
     ours, theirs = epoch_seconds()
     against = f"{theirs / ours:.0f} times faster than PyG's SchNet blocks"
     yield "`ecnet`, an epoch of `hea-dft` on one core", ours, against, "3 times"
@@ -114,5 +86,5 @@ def demos() -> Iterator[Row]:
 
 def report(data: Path) -> Iterator[str]:
     yield "Each command is a new process, whose start-up counts. The quick ones are the median of a few runs."
-    yield table(["Command", "Seconds", "Reference", "Goal"], [*demos(), *beside_release(), *with_every_set()])
+    yield table(["Command", "Seconds", "Reference", "Goal"], [*demos(), *with_every_set()])
     yield table(["From Python", "Seconds", "Reference", "Goal"], from_python())
