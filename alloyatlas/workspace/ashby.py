@@ -61,18 +61,12 @@ class Charting(Browsing, Asking):
         if xs is None and ys is None:
             xs = self._every_sample(across)
         published, kept = published_collections(), None if among is None else set(among)
-        pairs = _with_formulas(_paired(xs, ys), across, up)
-        chosen = [
+        pairs = [
             (row, a, b)
-            for row, a, b in pairs
+            for row, a, b in _paired(xs, ys)
             if collection in (None, row.collection) and (kept is None or row.formula in kept)
         ]
-        points = _points(chosen, published)
-        notices = list(_caveats([row for row, *_ in chosen]))
-        if len(points) > MOST_POINTS:
-            text = f"A fair sample of {MOST_POINTS:,} of the {len(points):,} points is drawn, your own first."
-            notices.append(Notice("sampled", text, severity="note"))
-            points = sorted(points, key=lambda point: point.kind != "own")[:MOST_POINTS]
+        points, notices = _drawn(pairs, across, up, published)
         if incumbent:
             samples = {record.id for record in self.records_of(incumbent)}
             own = [column and [row for row in column if row.sample in samples] for column in (xs, ys)]
@@ -169,6 +163,23 @@ def _paired(xs: Column, ys: Column) -> list[Pair]:
     ]
 
 
+def _drawn(
+    pairs: Sequence[Pair], across: Axis, up: Axis, published: Collection[str]
+) -> tuple[list[Point], list[Notice]]:
+    """Pairs come in the order of their samples' ids, which are hashes. So the first few thousand are a fair sample."""
+    pairs = sorted(pairs, key=lambda pair: pair[0].collection in published)
+    points: dict[object, Point] = {}
+    rows: list[Sampled] = []
+    for start in range(0, len(pairs), MOST_POINTS):
+        placed = _with_formulas(pairs[start : start + MOST_POINTS], across, up)
+        points |= _points(placed, published)
+        rows += [row for row, *_ in placed]
+        if len(points) > MOST_POINTS:
+            text = f"Only a fair sample of {MOST_POINTS:,} points is drawn, your own first. A filter shows others."
+            return list(points.values())[:MOST_POINTS], [*_caveats(rows), Notice("sampled", text, severity="note")]
+    return list(points.values()), list(_caveats(rows))
+
+
 def _with_formulas(pairs: Sequence[Pair], across: Axis, up: Axis) -> list[tuple[Sampled, float, float]]:
     alloys = [stored_alloy(row.formula) for row, *_ in pairs]
     xs, ys = [a for _, a, _ in pairs], [b for *_, b in pairs]
@@ -203,9 +214,10 @@ def _families(alloys: Sequence[Composition]) -> list[str]:
     return list(map(family_name, Alloys.of(alloys).families)) if alloys else []
 
 
-def _points(pairs: Sequence[tuple[Sampled, float, float]], published: Collection[str]) -> list[Point]:
+def _points(pairs: Sequence[tuple[Sampled, float, float]], published: Collection[str]) -> dict[object, Point]:
+    """By what tells two points apart."""
     families = _families([stored_alloy(row.formula) for row, *_ in pairs])
-    points = {
+    return {
         (row.formula, x, y, row.collection in published): Point(
             row.formula,
             x,
@@ -216,7 +228,6 @@ def _points(pairs: Sequence[tuple[Sampled, float, float]], published: Collection
         )
         for (row, x, y), family in zip(pairs, families, strict=True)
     }
-    return list(points.values())
 
 
 def _caveats(rows: Sequence[Sampled]) -> Iterator[Notice]:

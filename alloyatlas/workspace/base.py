@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import getpass
 import os
-from collections.abc import Callable
-from functools import wraps
+from collections.abc import Callable, Hashable
+from functools import lru_cache, wraps
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self, TypeVar, cast
@@ -19,11 +19,12 @@ from alloyatlas.kg.console import DEFAULT_ROWS, DEFAULT_SECONDS, QueryResult, ru
 from alloyatlas.kg.history import Signature
 from alloyatlas.kg.knowledge import change_knowledge
 from alloyatlas.kg.records import count_by_collection
-from alloyatlas.kg.store import Row, revision, stamp
+from alloyatlas.kg.store import Row, Store, T, revision, stamp
 from alloyatlas.kg.terms import read_vocabulary
 
 PathInput = str | PathLike[str]
 Method = TypeVar("Method", bound=Callable[..., Any])
+_KEPT_READS = 8
 
 
 def distributed(method: Method) -> Method:
@@ -50,6 +51,10 @@ def published_collections() -> list[str]:
     return [dataset.name for dataset in DATASETS]
 
 
+def _read_at(_stamp: Row, store: Store, reader: Callable[..., T], *arguments: Hashable) -> T:
+    return store.read(reader, *arguments)
+
+
 class Base:
     def __init__(self, path: PathInput | None = None) -> None:
         self.folder = Path(path or os.environ.get("ALLOYATLAS_WORKSPACE") or "atlas").expanduser()
@@ -62,7 +67,7 @@ class Base:
         """Whether to refuse every change to the records, vocabulary and relations."""
         self.dask = os.environ.get("ALLOYATLAS_DASK") or None
         """The address of a Dask scheduler, such as `tcp://host:8786`; this machine's cores if None."""
-        self._last_vocabulary: tuple[Row, Vocabulary] | None = None
+        self._reads = lru_cache(_KEPT_READS)(_read_at)
 
     def __enter__(self) -> Self:
         return self
@@ -82,10 +87,7 @@ class Base:
         return self.store.read(count_by_collection)
 
     def vocabulary(self) -> Vocabulary:
-        state, last = self.store.read(stamp), self._last_vocabulary
-        if last is None or last[0] != state:
-            last = self._last_vocabulary = state, self.store.read(read_vocabulary)
-        return last[1]
+        return self._remembered(read_vocabulary)
 
     def revision(self) -> int:
         """How many changes the graph has seen."""
@@ -94,6 +96,10 @@ class Base:
     @property
     def signer(self) -> str:
         return self.author or getpass.getuser()
+
+    def _remembered(self, reader: Callable[..., T], *arguments: Hashable) -> T:
+        """A read of the records or the vocabulary, kept until the graph's next change. Callers share the result."""
+        return cast(T, self._reads(self.store.read(stamp), self.store, reader, *arguments))
 
     def _require_curator(self) -> None:
         if self.read_only:

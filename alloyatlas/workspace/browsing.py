@@ -66,7 +66,7 @@ class Browsing(Designing):
         from alloyatlas.design.datasheet.evidence import gather
 
         reading = read_formula(formula, basis)
-        found = self.store.read(gather, reading, ()).own if reading.grade else []
+        found = list(self._remembered(gather, reading, ()).own) if reading.grade else []
         twins = self.store.read(search.find_alloys, search.Filters(reading.composition, SAME_ALLOY), _MOST_TWINS)
         found += self.store.read(search.records_of_alloys, [twin.formula for twin in twins])
         distinct = {record.id: record for record in found}.values()

@@ -122,7 +122,7 @@ class Datasheets(Asking, Calculating):
                 return answer, self.model(answer.model)
 
             case = case._replace(notices=(*question.notices, *case.notices))
-            return Subject(name, reading, case, self.store.read(gather, reading, collections), ask)
+            return Subject(name, reading, case, self._remembered(gather, reading, tuple(collections)), ask)
 
         if against_processing and not against:
             raise InputError("There is a route for an alloy to compare with, but no such alloy is named.")

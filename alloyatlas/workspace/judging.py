@@ -87,7 +87,8 @@ class Judging(Datasheets):
         from alloyatlas.design.datasheet.evidence import gather
 
         collections, vocabulary = self._named(collection), self.vocabulary()
-        held, near = self._learnable(collections), self.store.read(gather, read_formula(formula, basis), collections)
+        held = self._learnable(collections)
+        near = self._remembered(gather, read_formula(formula, basis), tuple(collections))
         ready: list[str] = []
         lacking: list[str] = []
         for name in (q.name for q in vocabulary.quantities if is_property(q, settings or {})):

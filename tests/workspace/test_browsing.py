@@ -6,6 +6,7 @@ from concurrent.futures import CancelledError
 import pytest
 
 import alloyatlas
+from alloyatlas.workspace import ashby
 from alloyatlas.workspace.jobs.errands import Errands
 from alloyatlas.workspace.naming import name_alloy
 
@@ -91,3 +92,24 @@ def test_an_errand_is_shared_and_stops_at_its_next_report():
     going.set()
     assert isinstance(errand.outcome.exception(), CancelledError)
     assert errands.get("slow", lambda _: 3).outcome.result() == 3
+
+
+def test_a_crowded_ashby_chart_is_filled_with_points_that_have_both_values_and_own_ones_first(
+    atlas, table, monkeypatch
+):
+    monkeypatch.setattr(ashby, "MOST_POINTS", 5)
+    monkeypatch.setattr(ashby, "published_collections", lambda: ["papers"])
+    steels = "".join(f"Fe-{chromium}Cr-10Ni,{10 * chromium}\n" for chromium in range(16, 24))
+    coppers = "".join(f"Cu-{zinc}Zn,{80 + zinc}\n" for zinc in range(5, 35))
+    atlas.import_file(table(f"alloy,hardness (HV)\n{steels}{coppers}"), collection="papers")
+    atlas.import_file(table("alloy,hardness (HV)\nFe-18Cr-12Ni-2Mo,155\n"), collection="lab")
+    chart = atlas.ashby("pren", "hardness")
+    assert [point.kind for point in chart.points] == ["own", *["published"] * 4]
+    assert {point.family for point in chart.points} == {"Fe base"}
+    assert [notice.code for notice in chart.notices] == ["sampled"]
+
+
+def test_a_grades_records_are_read_again_after_a_change(stocked):
+    assert len(stocked.records_of("316L")) == len(stocked.records_of("316L")) == 2
+    stocked.withdraw("hot", reason="cracked")
+    assert [record.external_id for record in stocked.records_of("316L")] == ["cold"]
