@@ -80,7 +80,7 @@ def winners(scores: Array, violation: Array, crowding: Array, count: int, random
     better, worse = (scores[a] < scores[b]).any(1), (scores[a] > scores[b]).any(1)
     infeasible = np.maximum(violation[a], violation[b]) > 0
     first = np.where(better != worse, better, crowding[a] >= crowding[b])
-    return np.where(np.where(infeasible, violation[a] <= violation[b], first), a, b)
+    return np.asarray(np.where(np.where(infeasible, violation[a] <= violation[b], first), a, b))
 
 
 def _brood(parents: Array, random: np.random.Generator) -> Array:

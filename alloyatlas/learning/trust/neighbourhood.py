@@ -59,15 +59,15 @@ class Neighbourhood:
         whole = replace(
             blank, fractions=fractions[rows], levels=levels[rows], test_types=blank._test_types(cases)[rows]
         )
-        many_labs, least = len(set(labs) - {""}) >= FEW_GROUPS, []
+        many_labs, nearest = len(set(labs) - {""}) >= FEW_GROUPS, []
         for some in whole._chunks(rows[:: len(rows) // _PROBES + 1]):
             apart = swaps(fractions[some], whole.fractions)
             squares = (apart / whole.reach) ** 2 + whole._unlike(levels[some], whole._all)
             squares[apart <= _SAME_ALLOY] = np.inf
             if many_labs:
                 squares[labs[some, None] == labs[rows]] = np.inf
-            least += squares.min(1).tolist()
-        radius = np.quantile(np.sqrt(np.minimum(least, 100)), _QUANTILE)
+            nearest += squares.min(1).tolist()
+        radius = np.quantile(np.sqrt(np.minimum(nearest, 100)), _QUANTILE)
         return replace(whole, radius=float(np.clip(radius, *_RADIUS)))
 
     def flags(self, cases: Cases, distance: Array) -> Iterator[Flag]:
