@@ -93,3 +93,8 @@ def test_a_command_that_has_loaded_pytorch_ends_in_silence():
     script = "import torch._dynamo, alloyatlas.cli; alloyatlas.cli.main()"
     done = subprocess.run([sys.executable, "-W", "ignore", "-c", script, "--version"], capture_output=True, check=True)
     assert done.stderr == b""
+
+
+def test_graph_completion_loads_in_silence():
+    done = subprocess.run([sys.executable, "-c", "import alloyatlas.learning.insights.completion"], capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")

@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 import numpy as np
 import torch
+from torch_geometric.data import HeteroData
 
 from alloyatlas.learning.data.cases import Cases
 from alloyatlas.learning.data.splits import alloy_numbers, numbered, system_numbers
 from alloyatlas.learning.data.subgraph import NO_QUANTITY, Subgraph, source_of
 from alloyatlas.physics.alloys import Array
-
-with warnings.catch_warnings():
-    warnings.filterwarnings("ignore", message="`torch.jit.script` is deprecated")
-    from torch_geometric.data import HeteroData
 
 EdgeType = tuple[str, str, str]
 

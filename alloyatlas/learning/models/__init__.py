@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Mapping
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -13,9 +12,6 @@ from alloyatlas.domain.text import did_you_mean
 
 if TYPE_CHECKING:
     from alloyatlas.learning.models.base import Config
-
-# Raised inside torch-geometric on import; nothing that a user can act on.
-warnings.filterwarnings("ignore", message="`torch.jit.script` is deprecated")
 
 
 class Preset(NamedTuple):
