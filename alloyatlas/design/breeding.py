@@ -84,12 +84,16 @@ def winners(scores: Array, violation: Array, crowding: Array, count: int, random
 
 
 def _brood(parents: Array, random: np.random.Generator) -> Array:
-    """Two children of each two parents, by simulated binary crossover and polynomial mutation."""
+    """Two children of each two parents, by simulated binary crossover and polynomial mutation.
+
+    Siblings stay side by side, so that both are kept: one has what the other lacks, which speeds the search.
+    """
     count, genes = parents.shape
     bounds, each = (np.zeros(genes), np.ones(genes)), np.ones((count // 2, 1))
     crossed = 0.5 * (random.random(each.shape) < _RATE)
-    pairs = parents.reshape(2, -1, genes)
+    pairs = parents.reshape(-1, 2, genes).swapaxes(0, 1)
     children = cross_sbx(pairs, *bounds, _CROSSOVER_INDEX * each, crossed, 0.5 * each, random_state=random)
     mutated = min(0.5, 1 / genes) * (random.random(count) < _RATE)
     index = np.full(count, _MUTATION_INDEX)
-    return np.asarray(mut_pm(children.reshape(count, genes), *bounds, index, mutated, False, random_state=random))
+    children = children.swapaxes(0, 1).reshape(count, genes)
+    return np.asarray(mut_pm(children, *bounds, index, mutated, False, random_state=random))
