@@ -85,7 +85,7 @@ def test_the_incumbent_goes_to_the_lab_and_the_chances_follow_the_results(traine
 
 
 def test_the_short_list_is_distinct_alloys_that_can_be_weighed_out(trained):
-    run = trained.design(spec(search={"population": 30, "generations": 12}))
+    run = trained.design(spec(search={"population": 30, "generations": 40}))
     alloys = [candidate.composition for candidate in run.short_list.values()]
     assert len(alloys) > 3
     assert not any(same_alloy(a, b) for i, a in enumerate(alloys) for b in alloys[:i])
