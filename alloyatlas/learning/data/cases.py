@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from alloyatlas.domain.text import key
 from alloyatlas.domain.vocabulary import Glossary, Term
 from alloyatlas.physics.alloys import Alloys, Array
 from alloyatlas.physics.solutions import nacl_molarity, nacl_wt_percent
-from alloyatlas.physics.state import Lineages
+from alloyatlas.physics.state import Lineages, state_after
 
 
 class Case(NamedTuple):
@@ -126,6 +127,12 @@ class Cases(Alloys):
         used = [{name for lineage in route for name in lineage} for route in self.routes]
         table = np.array([[name in route for name in names] for route in used], bool)
         return table.reshape(len(used), len(names))[self.route_of]
+
+    @cached_property
+    def state(self) -> Mapping[str, Array]:
+        """The columns of the state that each route leaves. NaN for a case with no route."""
+        state = state_after(self, self.routes, self.route_of, self.numbers)
+        return {name: np.where(self.routed, column, np.nan) for name, column in state.columns().items()}
 
     @property
     def routed(self) -> Array:

@@ -12,7 +12,7 @@ from alloyatlas.learning.data.examples import MIN_ROWS, Examples
 from alloyatlas.learning.data.features import Encoder
 from alloyatlas.learning.data.related import within_reach
 from alloyatlas.learning.data.splits import alloy_numbers
-from alloyatlas.learning.data.states import as_states, state_columns
+from alloyatlas.learning.data.states import as_states
 from alloyatlas.learning.data.subgraph import NO_QUANTITY, Subgraph
 from alloyatlas.physics.alloys import Array
 
@@ -49,7 +49,7 @@ def _varies(graph: Subgraph, name: str) -> bool:
 def _seen_like(others: Subgraph, task: Cases) -> Cases:
     """With the task's inputs and their own test conditions. A condition foreign to a quantity is the task's usual."""
     cases = others.cases.with_salt_as("molarity") if "molarity" in task.numbers else others.cases
-    if state_columns(task.take(slice(1))).keys() & task.numbers.keys():
+    if task.take(slice(1)).state.keys() & task.numbers.keys():
         cases = as_states(cases)
     cases = cases.without({*cases.numbers, *cases.words} - {*task.numbers, *task.words} - others.conditions)
     numbers, words = dict(cases.numbers), dict(cases.words)

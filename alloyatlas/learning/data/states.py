@@ -12,7 +12,7 @@ from alloyatlas.domain.text import shipped
 from alloyatlas.learning.data.cases import Cases
 from alloyatlas.physics.alloys import Array
 from alloyatlas.physics.melting import mean_melting_point
-from alloyatlas.physics.state import Lineages, numbers_in_state, state_after
+from alloyatlas.physics.state import Lineages, numbers_in_state
 from alloyatlas.physics.treatments import Kind, treatment_of
 
 GRAIN_SIZE = "grain_size"
@@ -36,17 +36,11 @@ def is_in_state(lineage: tuple[str, ...]) -> bool:
     return treatment_of(lineage).kind in _IN_STATE and lineage[0] in _SHIPPED
 
 
-def state_columns(cases: Cases) -> dict[str, Array]:
-    """NaN for a case with no route."""
-    state = state_after(cases, cases.routes, cases.route_of, cases.numbers)
-    return {name: np.where(cases.routed, column, np.nan) for name, column in state.columns().items()}
-
-
 def as_states(cases: Cases) -> Cases:
     """The state's columns are numbers. The routes keep what it does not tell: the making, and a user's own steps."""
     kept, index, read = _kept_steps(cases.routes)
     numbers = {name: values for name, values in cases.numbers.items() if name not in read}
-    state, melting = state_columns(cases), mean_melting_point(cases)
+    state, melting = dict(cases.state), mean_melting_point(cases)
     # In kelvin, one route gives one number whatever the alloy.
     for flag, names in _TEMPERATURES.items():
         state |= {name: np.where(state[flag] == 1, state[name] * melting, np.nan) for name in names}

@@ -12,7 +12,7 @@ from alloyatlas.domain.notice import Notice
 from alloyatlas.learning.data.cases import Cases
 from alloyatlas.learning.data.flags import Flag
 from alloyatlas.learning.data.splits import FEW_GROUPS
-from alloyatlas.learning.data.states import GRAIN_SIZE, state_columns
+from alloyatlas.learning.data.states import GRAIN_SIZE
 from alloyatlas.learning.trust.support import Support
 from alloyatlas.physics.alloys import Array
 from alloyatlas.physics.distances import nearest_alloys, swaps
@@ -183,6 +183,5 @@ def _temperature_flag(celsius: Array, coldest: Array, hottest: Array) -> Flag:
 
 
 def _columns(cases: Cases) -> dict[str, Array]:
-    state = state_columns(cases)
     logs = {name: np.log(np.maximum(cases.numbers[name], 1e-12)) for name in _LOGARITHMIC if name in cases.numbers}
-    return cases.numbers | logs | state | {"stored work": np.sqrt(state["stored work"])}
+    return {**cases.numbers, **logs, **cases.state, "stored work": np.sqrt(cases.state["stored work"])}

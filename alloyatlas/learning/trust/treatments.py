@@ -10,7 +10,7 @@ import numpy as np
 from alloyatlas.domain.notice import Notice
 from alloyatlas.learning.data.cases import Cases
 from alloyatlas.learning.data.flags import Flag
-from alloyatlas.learning.data.states import state_columns, step_numbers
+from alloyatlas.learning.data.states import step_numbers
 from alloyatlas.physics.alloys import Array
 
 _WORKED = 0.05
@@ -61,6 +61,6 @@ class Treatments:
 
 
 def _conditions(cases: Cases) -> dict[str, Array]:
-    state = state_columns(cases)
+    state = cases.state
     heated = (state["annealed"] == 1) | (state["aged"] == 1)
     return {"heat treated": heated, "aged": state["aged"] == 1, "cold worked": state["stored work"] > _WORKED}
