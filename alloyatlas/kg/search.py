@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import heapq
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -168,13 +168,19 @@ def lab_results(session: Session, candidates: Collection[str] | None = None) -> 
 
 
 def some_records(session: Session, quantity: str, collection: str | None, limit: int) -> list[Record]:
-    """Records with this quantity. Ids are hashes, so the first few are a fair sample."""
+    """A fair sample of the records with this quantity."""
+    return read_records(session, ids=_some(session, quantity, collection, limit))
+
+
+def _some(session: Session, quantity: str, collection: str | None, limit: int) -> list[str]:
+    """Ids are hashes, so the first few are a fair sample."""
     cypher = "MATCH (s:Sample)-[:HAS_MEASUREMENT]->(:Measurement)-[:OF_QUANTITY]->(:Quantity {name: $quantity})"
     parameters = {"quantity": quantity}
     if collection:
         cypher += " MATCH (s)-[:IN_COLLECTION]->(:Collection {name: $collection})"
         parameters["collection"] = collection
-    return _records(session, f"{cypher} RETURN DISTINCT s.id AS id ORDER BY id LIMIT {int(limit)}", **parameters)
+    rows = session.run(f"{cypher} RETURN DISTINCT s.id AS id ORDER BY id LIMIT {int(limit)}", **parameters)
+    return [sample for (sample,) in rows]
 
 
 def comparable_records(session: Session, arriving: Sequence[Record], sampled: int) -> list[Record]:
@@ -186,13 +192,20 @@ def comparable_records(session: Session, arriving: Sequence[Record], sampled: in
     if count(session, "Sample") <= max(sampled, 4 * len(arriving)):
         return read_records(session)
     ids = _of_alloys(session, {record.composition.formula for record in arriving})
+    # A range narrows each read, where `IN` would be quadratic on Ladybug.
     if names := {record.external_id for record in arriving if record.external_id}:
-        cypher = "MATCH (s:Sample) WHERE s.external_id IS NOT NULL RETURN s.id, s.external_id"
-        ids |= {sample for sample, name in session.run(cypher) if name in names}
-    values = {(m.quantity, same_value(m.value)) for record in arriving for m in record.measurements}
-    for quantity in {quantity for quantity, _ in values}:
-        cypher = "MATCH (s:Sample)-[:HAS_MEASUREMENT]->(m:Measurement)-[:OF_QUANTITY]->(:Quantity {name: $name})"
-        found = session.run(f"{cypher} RETURN s.id, m.value", name=quantity)
-        ids |= {sample for sample, value in found if (quantity, same_value(value)) in values}
-        ids.update(heapq.nsmallest(sampled, (sample for sample, _ in found)))
+        cypher = "MATCH (s:Sample) WHERE s.external_id >= $low AND s.external_id <= $high RETURN s.id, s.external_id"
+        ids |= {sample for sample, name in session.run(cypher, low=min(names), high=max(names)) if name in names}
+    by_quantity: dict[str, list[float]] = defaultdict(list)
+    for measured in (m for record in arriving for m in record.measurements):
+        by_quantity[measured.quantity].append(measured.value)
+    cypher = (
+        "MATCH (s:Sample)-[:HAS_MEASUREMENT]->(m:Measurement)-[:OF_QUANTITY]->(:Quantity {name: $name}) "
+        "WHERE m.value >= $low AND m.value <= $high RETURN s.id, m.value"
+    )
+    for quantity, values in by_quantity.items():
+        same, rounding = set(map(same_value, values)), 1e-3 * max(map(abs, values))
+        found = session.run(cypher, name=quantity, low=min(values) - rounding, high=max(values) + rounding)
+        ids |= {sample for sample, value in found if same_value(value) in same}
+        ids.update(_some(session, quantity, None, sampled))
     return read_records(session, ids=ids)
