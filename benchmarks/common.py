@@ -9,7 +9,7 @@ import textwrap
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from os import environ, wait4
+from os import environ
 from typing import TypeVar
 
 import alloyatlas
@@ -34,7 +34,7 @@ def scratch(*datasets: str) -> Iterator[Workspace]:
 
 
 @contextmanager
-def released() -> Iterator[Callable[..., tuple[float, float, str]]]:
+def released() -> Iterator[Callable[..., tuple[float, str]]]:
     """As `python`, with the code of 0.1.0 from the repository's history."""
     with tempfile.TemporaryDirectory() as name:
         subprocess.run(["git", "archive", "--output", f"{name}/old.tar", RELEASE, "alloyatlas"], check=True)
@@ -69,19 +69,12 @@ def prose(text: str) -> str:
     return textwrap.fill(" ".join(text.split()), 120, break_on_hyphens=False, break_long_words=False)
 
 
-def command(*arguments: object, environment: Mapping[str, str] = {}) -> tuple[float, float, str]:
-    """Run the command line in a new process. Gives its seconds, its peak MB and what it printed."""
+def command(*arguments: object, environment: Mapping[str, str] = {}) -> tuple[float, str]:
+    """Run the command line in a new process. Gives its seconds and what it printed."""
     return python("-m", "alloyatlas", *arguments, environment=environment)
 
 
-def python(*arguments: object, environment: Mapping[str, str] = {}) -> tuple[float, float, str]:
-    with tempfile.TemporaryFile("w+", encoding="utf-8") as output:
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            [sys.executable, *map(str, arguments)], env={**environ, **environment}, stdout=output
-        )
-        _, status, usage = wait4(process.pid, 0)
-        if status:
-            raise SystemExit(f"{arguments} failed.")
-        output.seek(0)
-        return time.perf_counter() - start, usage.ru_maxrss / 1024, output.read()
+def python(*arguments: object, environment: Mapping[str, str] = {}) -> tuple[float, str]:
+    line, start = [sys.executable, *map(str, arguments)], time.perf_counter()
+    done = subprocess.run(line, env={**environ, **environment}, stdout=subprocess.PIPE, encoding="utf-8", check=True)
+    return time.perf_counter() - start, done.stdout

@@ -9,7 +9,7 @@ from benchmarks.common import prose, python, released, table
 from benchmarks.scale import SIZES, STORES, empty_store, program
 from tests.support.synthetic import synthetic_rows, write_rows
 
-Python = Callable[..., tuple[float, float, str]]
+Python = Callable[..., tuple[float, str]]
 Row = tuple[str, float, float, str]
 
 _REPEATS = 5
@@ -39,7 +39,7 @@ def with_mpea(ours: Python, theirs: Python) -> Iterator[Row]:
             yield f"`{verb}` of yield strength", *both([verb, "yield_strength", "-c", "mpea"]), "5 times"
         asked: list[object] = ["predict", "yield_strength", "CoCrFeMnNi", "-c", "mpea"]
         yield "`predict` from the stored model", *both(*[asked] * _REPEATS), "0.7 s"
-        new, old = (float(run("-c", _PREDICT, folder)[2]) for run, folder in sides)
+        new, old = (float(run("-c", _PREDICT, folder)[1]) for run, folder in sides)
         yield "Predict 100,000 formulas from Python, with intervals and phases", new, old, "3 s"
         seeds = range(1, _REPEATS + 1)
         files = [write_rows(Path(name, f"{seed}.csv"), synthetic_rows(1, seed=seed)) for seed in seeds]

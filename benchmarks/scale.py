@@ -27,6 +27,8 @@ _MODELS = ("Train `auto`", "Train `nrkg`", "Predict as many, from a table")
 _PRELUDE = (
     "import alloyatlas, pathlib, sys; folder = pathlib.Path(sys.argv[1]); w = alloyatlas.open(folder / 'atlas'); "
 )
+_STATUS = "; print(pathlib.Path('/proc/self/status').read_text())"
+"""It has the process's own peak memory. The peak that `wait4` gives starts from its parent's."""
 
 
 @contextmanager
@@ -45,7 +47,13 @@ def empty_store(store: str, size: int) -> Iterator[tuple[Path, Mapping[str, str]
 
 def program(step: str, folder: Path) -> list[object]:
     """Python's arguments."""
-    return ["-W", "ignore", "-c", _PRELUDE + STEPS[step], folder]
+    return ["-W", "ignore", "-c", _PRELUDE + STEPS[step] + _STATUS, folder]
+
+
+def run(step: str, folder: Path, environment: Mapping[str, str]) -> tuple[float, float]:
+    """Seconds, and peak MB."""
+    seconds, status = python(*program(step, folder), environment=environment)
+    return seconds, int(status.partition("VmHWM:")[2].split()[0]) / 1024
 
 
 def report(data: Path) -> Iterator[str]:
@@ -54,13 +62,12 @@ def report(data: Path) -> Iterator[str]:
         found, steps = [], [step for step in STEPS if store == "Embedded" or step not in _MODELS]
         for size in SIZES:
             with empty_store(store, size) as (folder, environment):
-                found.append([python(*program(step, folder), environment=environment)[:2] for step in steps])
+                found.append([run(step, folder, environment) for step in steps])
         for step, small, large in zip(steps, *found, strict=True):
             rows.append((store, step, small[0], large[0], round(large[0] / small[0], 1), small[1], large[1]))
     yield prose(
         """Each step runs in a new process, whose start-up counts. The records are synthetic, each a distinct alloy with
         two measurements. Neo4j runs on the same machine with a 6 GB heap, which the memory columns leave out. Models
-        are timed on one store, since past the training pull their work is the same. A new process inherits the
-        benchmark's own peak, which sets the least figures."""
+        are timed on one store, since past the training pull their work is the same."""
     )
     yield table(["Store", "Step", "10,000: s", "100,000: s", "Ratio", "10,000: peak MB", "100,000: peak MB"], rows)

@@ -145,7 +145,7 @@ def solvus(atlas: Workspace) -> Iterator[str]:
 def speed(data: Path) -> Iterator[str]:
     """In one process, so that all of the work is counted."""
     with scratch() as atlas:
-        cold = float(python("-c", _COLD_SCHEIL, atlas.folder)[2])
+        cold = float(python("-c", _COLD_SCHEIL, atlas.folder)[1])
         with parallel_config(backend="sequential"):
             start = time.process_time()
             run = atlas.design(data / "designs" / "weldable-superalloy.toml")
