@@ -80,6 +80,14 @@ def test_stored_trees_vote_as_scikit_learn_does():
         np.testing.assert_allclose(trees.mean(x)[:, 0], forest.predict(x))
 
 
+@pytest.mark.parametrize("spread", [[0, 0, 0, 0], [1, 0, 0, 0], [1, 0.1, 0, 0.5]])
+def test_a_long_list_that_hardly_varies_gets_the_same_votes(spread):
+    generator = np.random.default_rng(0)
+    forest = ExtraTreesRegressor(5, random_state=0).fit(generator.normal(size=(100, 4)), generator.normal(size=100))
+    asked = 0.3 + spread * generator.normal(size=(700, 4))
+    np.testing.assert_allclose(Trees.from_sklearn(forest).mean(asked)[:, 0], forest.predict(asked))
+
+
 def test_rounding_errors_in_the_targets_do_not_change_the_forest(examples):
     jitter = 1 + 1e-14 * np.random.default_rng(0).normal(size=len(examples))
     one, other = (
