@@ -22,7 +22,7 @@ def read_sheet(path):
 
 def test_from_a_run_to_the_lab_and_back(each_store, tmp_path):
     each_store.import_file(write_rows(tmp_path / "synthetic.csv", synthetic_rows(40)))
-    design = spec(objectives=[HARD | {"model": "gp"}, LIGHT], conditions={"test_temperature": 25})
+    design = spec(objectives=[HARD | {"model": "gp"}], conditions={"test_temperature": 25})
     run = each_store.design(design)
     assert each_store.run().candidates[0].predictions == run.candidates[0].predictions
     first = each_store.next_batch(tmp_path / "first.csv", size=2, grams=20)["candidates"]
