@@ -26,7 +26,8 @@ def fill_in(sheet: str) -> None:
     header, *rows = book.active.rows
     for row in rows:
         cells = {heading.value: cell for heading, cell in zip(header, row, strict=True)}
-        cr, zr, mg = (cells[f"{element} (wt%)"].value for element in ("Cr", "Zr", "Mg"))
+        # A sheet has no column for an element that none of its alloys has.
+        cr, zr, mg = (cells[name].value if name in cells else 0 for name in ("Cr (wt%)", "Zr (wt%)", "Mg (wt%)"))
         ageing = float(re.search(r"ageing at ([\d.]+) °C", cells["processing"].value)[1])
         hardness, conductivity = measure(cr, zr, mg, ageing, scatter)
         cells["measurement: hardness (HV)"].value = hardness
