@@ -131,8 +131,8 @@ class Cases(Alloys):
     @cached_property
     def state(self) -> Mapping[str, Array]:
         """The columns of the state that each route leaves. NaN for a case with no route."""
-        state = state_after(self, self.routes, self.route_of, self.numbers)
-        return {name: np.where(self.routed, column, np.nan) for name, column in state.columns().items()}
+        state, routed = state_after(self, self.routes, self.route_of, self.numbers), self.routed
+        return {name: np.where(routed, column, np.nan) for name, column in state.columns().items()}
 
     @property
     def routed(self) -> Array:
