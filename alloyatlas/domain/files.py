@@ -1,6 +1,7 @@
 """Writing a file whole or not at all."""
 
 import os
+import shutil
 import tempfile
 import time
 from collections.abc import Iterator
@@ -9,6 +10,12 @@ from pathlib import Path
 
 DRAFT_PREFIX = ".draft-"
 """Of the folder that holds a draft, before the file's name. One that a killed process left behind can be deleted."""
+
+
+def remove_drafts(folder: Path, name: str = "") -> None:
+    """Those that killed processes left of the files whose names start with `name`. No one may be writing those."""
+    for leftover in folder.glob(f"{DRAFT_PREFIX}{name}*"):
+        shutil.rmtree(leftover, ignore_errors=True)
 
 
 def flush(path: Path) -> None:

@@ -19,7 +19,7 @@ from typing import Any, Concatenate
 import ladybug
 
 from alloyatlas.domain.errors import StoreError
-from alloyatlas.domain.files import DRAFT_PREFIX, flush, replacing
+from alloyatlas.domain.files import DRAFT_PREFIX, flush, remove_drafts, replacing
 from alloyatlas.kg.embedded_contents import Contents
 from alloyatlas.kg.embedded_file import open_to_read, open_to_write
 from alloyatlas.kg.embedded_logs import logs_of, settle_logs
@@ -134,8 +134,7 @@ class EmbeddedStore(Store):
 
     def _prepare(self) -> None:
         """Under the lock: create the graph, or bring it to today's format."""
-        for leftover in self.path.parent.glob(f"{DRAFT_PREFIX}{self.path.name}*"):
-            shutil.rmtree(leftover, ignore_errors=True)
+        remove_drafts(self.path.parent, self.path.name)
         if not self.path.exists():
             with self._rewriting(afresh=True):
                 return

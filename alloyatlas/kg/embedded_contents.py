@@ -4,13 +4,12 @@ For each file that is added, the engine would write all earlier ones again, and 
 """
 
 import hashlib
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from alloyatlas.domain.errors import StoreError
-from alloyatlas.domain.files import DRAFT_PREFIX, replacing
+from alloyatlas.domain.files import remove_drafts, replacing
 
 
 class Contents:
@@ -40,8 +39,7 @@ class Contents:
     @contextmanager
     def changing(self) -> Iterator[None]:
         """Under the writer's lock. If the change fails, what it added is taken away."""
-        for leftover in self._folder.glob(f"{DRAFT_PREFIX}*"):
-            shutil.rmtree(leftover, ignore_errors=True)
+        remove_drafts(self._folder)
         self._new = []
         try:
             yield
